@@ -31,6 +31,25 @@ type ScanRequest struct {
 	Fields []int // positions in the table's fields, in the order wanted; with none, batches only have a length
 	// Bounds hold for every row that the scan's consumer keeps. A source may use them to skip rows, or ignore them.
 	Bounds []Bound
+	// Top, if set, says that the consumer keeps only the first few rows of an order. A source may ignore it.
+	Top *Top
+	// Members has, by field, the parts that the consumer reads of a struct. A source may give NULL for the others.
+	Members map[int]Members
+}
+
+// Members names some members of a struct. Each maps to those of its own that are meant, or to nil for all of it.
+type Members map[string]Members
+
+// Top is the first key of the order whose first few rows a scan's consumer keeps. A source that uses it may hand out
+// its morsels in any order, best first.
+type Top struct {
+	Field                  int
+	Descending, NullsFirst bool
+	// Cutoff returns a value of the field that is not NULL, or nil while there is none. The consumer drops the rows
+	// that come after it, and those equal to it if Strict is set. It only ever moves forward, and may be called
+	// concurrently.
+	Cutoff func() operators.Value
+	Strict bool
 }
 
 // Bound says that a field is not NULL and lies in a closed range. A nil end is unlimited. The ends are values of
@@ -54,6 +73,28 @@ type MorselReader interface {
 	// source's order, perhaps with gaps, and are taken in that order. The batch is valid until the next call, and
 	// must not be changed.
 	Next(ctx context.Context) (batch *vector.Batch, morsel int, err error)
+}
+
+// LazyReader is a [MorselReader] that can put off decoding a column until it is known which rows are wanted.
+type LazyReader interface {
+	MorselReader
+	// NextLazy is Next, except that any column of the batch may be nil.
+	NextLazy(ctx context.Context) (batch *vector.Batch, morsel int, err error)
+	// Load returns a column that is nil in the latest batch, at most once. The vector has the batch's length. Only its
+	// given rows, which ascend, need hold their values; the others hold anything that is safe to read.
+	Load(column int, rows []int32) (*vector.Vector, error)
+}
+
+// Summarizer is a [Source] that knows some aggregates of its fields without reading their rows.
+type Summarizer interface {
+	// Summarize returns what is known exactly about a field.
+	Summarize(field int) Summary
+}
+
+// Summary is exact facts about the values of a field that are not NULL. What is not known is nil.
+type Summary struct {
+	Count    *int64
+	Min, Max operators.Value
 }
 
 // Sink receives rows in this process: a file, a topic, the caller. It is the Handle of an [operators.Output], or
