@@ -3,7 +3,7 @@ package operators
 // ReadOptions settles what reading files would otherwise guess. The zero value guesses everything. The tags give
 // each option's name in a pipeline or a configuration, and its line in the reference.
 type ReadOptions struct {
-	Format string          `yaml:"format" enum:"csv,tsv,jsonl,text,parquet,model" doc:"The format. By default the extension decides."`
+	Format string          `yaml:"format" enum:"csv,tsv,jsonl,text,parquet,delta,iceberg,model" doc:"The format. By default the extension decides."`
 	Types  map[string]Type `yaml:"types"  doc:"The SQL type of each named column, in place of a guess."`
 
 	Encoding      string `yaml:"encoding" doc:"The character encoding of a text format, such as windows-1252 or utf-16le. By default UTF-8."`
@@ -29,6 +29,13 @@ type ReadOptions struct {
 	SkipEmptyRows  *bool `yaml:"skip_empty_rows" doc:"CSV: whether to skip the rows whose fields are all empty. By default they are rows of NULLs."`
 	EscapeFormulas *bool `yaml:"escape_formulas" doc:"CSV: whether to drop the apostrophe that protects a quoted formula from spreadsheets. By default it is dropped."`
 
+	Version   *int64 `yaml:"version" doc:"Delta and Iceberg: the version or snapshot id to read. By default the latest."`
+	Timestamp string `yaml:"timestamp" doc:"Delta and Iceberg: reads the table as it was at this time, such as 2026-01-31 18:00."`
+	Ref       string `yaml:"ref" doc:"Iceberg: the branch or tag to read."`
+
+	// Except leaves out the files that another version of a Delta or Iceberg table has too, with the same deleted
+	// rows. A job sets it to find what has changed between two versions.
+	Except *int64 `yaml:"-"`
 	// Copies is set by a job, not by its author. A source that guesses no types ignores it.
 	Copies []ColumnCopy `yaml:"-"`
 	// Exact makes Parquet refuse a value with nanoseconds instead of rounding it. A job sets it for a file that it is
@@ -52,7 +59,7 @@ type WriteOptions struct {
 	// Key has the columns that identify a row, for Upsert.
 	Key []string `yaml:"-"`
 
-	Format      string   `yaml:"format" enum:"csv,tsv,jsonl,text,parquet,model" doc:"The format. By default the extension decides."`
+	Format      string   `yaml:"format" enum:"csv,tsv,jsonl,text,parquet,delta,iceberg,model" doc:"The format. By default the extension decides."`
 	Compression string   `yaml:"compression" enum:"none,gzip,zstd,snappy" doc:"The codec. By default the extension decides, and Parquet takes snappy."`
 	PartitionBy []string `yaml:"partition_by" doc:"Columns that become key=value folders. Only the partitions written are replaced."`
 

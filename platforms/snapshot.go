@@ -1,6 +1,18 @@
 package platforms
 
-import "context"
+import (
+	"context"
+
+	"github.com/wayang/wayang/operators"
+)
+
+// Versioned is the Handle of a table that keeps its earlier versions.
+type Versioned interface {
+	// AsOf describes the version that the options Version, Timestamp, Ref and Except choose.
+	AsOf(ctx context.Context, options operators.ReadOptions) (*operators.Table, error)
+	// Version returns the option Version that chooses this one.
+	Version() int64
+}
 
 // Snapshotter is implemented by a platform that can show all of a job's stages its tables as they were at one moment.
 // A job may have several sessions on a platform: one for each checkpoint, one for the remaining stages, and more if it

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"time"
 )
 
 // ErrFileChanged is wrapped by the error for a file that is no longer the version that a job saw. A job that meets it
@@ -43,10 +44,11 @@ type StoreOpener func(ctx context.Context, root *url.URL) (Store, error)
 
 // StoreEntry is a file or a folder in a [Store].
 type StoreEntry struct {
-	Path    string
-	Folder  bool
-	Size    int64
-	Version string // changes whenever the file does, as an ETag or the time of the last write
+	Path     string
+	Folder   bool
+	Size     int64
+	Version  string    // changes whenever the file does, as an ETag or the time of the last write
+	Modified time.Time // when the file was written; zero if the store does not tell
 }
 
 // StoreReader is an open file. ReadAt may be called concurrently, and on a remote store each call is a request.

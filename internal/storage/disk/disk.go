@@ -32,7 +32,7 @@ func cause(err error) error {
 
 func describe(name string, info fs.FileInfo) platforms.StoreEntry {
 	version := strconv.FormatInt(info.ModTime().UnixNano(), 10)
-	return platforms.StoreEntry{Path: name, Folder: info.IsDir(), Size: info.Size(), Version: version}
+	return platforms.StoreEntry{Path: name, Folder: info.IsDir(), Size: info.Size(), Version: version, Modified: info.ModTime()}
 }
 
 // Stat implements [platforms.Store].
@@ -76,7 +76,8 @@ func (Store) Open(_ context.Context, file platforms.StoreEntry) (platforms.Store
 	if err != nil {
 		return nil, err
 	}
-	if describe(file.Path, info) != file {
+	current := describe(file.Path, info)
+	if current.Size != file.Size || current.Version != file.Version {
 		return nil, errors.Join(platforms.ErrFileChanged, opened.Close())
 	}
 	return opened, nil

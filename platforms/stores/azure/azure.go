@@ -13,6 +13,7 @@ import (
 	"io"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/streaming"
@@ -41,8 +42,9 @@ func Open(_ context.Context, root *url.URL) (platforms.Store, error) {
 
 type service struct{ client *container.Client }
 
-func entry(key string, size *int64, etag *azcore.ETag) platforms.StoreEntry {
-	return platforms.StoreEntry{Path: key, Size: lo.FromPtr(size), Version: strings.Trim(string(lo.FromPtr(etag)), `"`)}
+func entry(key string, size *int64, etag *azcore.ETag, modified *time.Time) platforms.StoreEntry {
+	version := strings.Trim(string(lo.FromPtr(etag)), `"`)
+	return platforms.StoreEntry{Path: key, Size: lo.FromPtr(size), Version: version, Modified: lo.FromPtr(modified)}
 }
 
 func (s service) Stat(ctx context.Context, key string) (platforms.StoreEntry, error) {
@@ -50,7 +52,7 @@ func (s service) Stat(ctx context.Context, key string) (platforms.StoreEntry, er
 	if err != nil {
 		return platforms.StoreEntry{}, err
 	}
-	return entry(key, properties.ContentLength, properties.ETag), nil
+	return entry(key, properties.ContentLength, properties.ETag, properties.LastModified), nil
 }
 
 func (s service) List(ctx context.Context, prefix, token string, size int) (objects.Page, error) {
@@ -65,7 +67,8 @@ func (s service) List(ctx context.Context, prefix, token string, size int) (obje
 	segment := lo.FromPtr(list.Segment)
 	for _, item := range segment.BlobItems {
 		properties := lo.FromPtr(item.Properties)
-		page.Objects = append(page.Objects, entry(lo.FromPtr(item.Name), properties.ContentLength, properties.ETag))
+		object := entry(lo.FromPtr(item.Name), properties.ContentLength, properties.ETag, properties.LastModified)
+		page.Objects = append(page.Objects, object)
 	}
 	for _, folder := range segment.BlobPrefixes {
 		page.Prefixes = append(page.Prefixes, lo.FromPtr(folder.Name))

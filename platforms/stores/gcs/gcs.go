@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"time"
 
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
@@ -53,7 +54,8 @@ type service struct {
 
 func entry(object *storage.Object) platforms.StoreEntry {
 	version := strconv.FormatInt(object.Generation, 10)
-	return platforms.StoreEntry{Path: object.Name, Size: int64(object.Size), Version: version}
+	modified, _ := time.Parse(time.RFC3339, object.Updated) // zero if it is not told
+	return platforms.StoreEntry{Path: object.Name, Size: int64(object.Size), Version: version, Modified: modified}
 }
 
 func (s service) Stat(ctx context.Context, key string) (platforms.StoreEntry, error) {

@@ -34,7 +34,7 @@ func cause(err error) error {
 func describe(name string, info fs.FileInfo) platforms.StoreEntry {
 	// A rename keeps the time of the last write, so the version has the file's id too.
 	version := fmt.Sprint(info.Sys().(*hdfs.FileStatus).GetFileId(), "-", info.ModTime().UnixMilli())
-	return platforms.StoreEntry{Path: name, Folder: info.IsDir(), Size: info.Size(), Version: version}
+	return platforms.StoreEntry{Path: name, Folder: info.IsDir(), Size: info.Size(), Version: version, Modified: info.ModTime()}
 }
 
 func (s *store) Stat(ctx context.Context, name string) (platforms.StoreEntry, error) {

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
@@ -72,8 +73,9 @@ type service struct {
 	bucket, kmsKey string
 }
 
-func entry(key string, size *int64, etag *string) platforms.StoreEntry {
-	return platforms.StoreEntry{Path: key, Size: aws.ToInt64(size), Version: strings.Trim(aws.ToString(etag), `"`)}
+func entry(key string, size *int64, etag *string, modified *time.Time) platforms.StoreEntry {
+	version := strings.Trim(aws.ToString(etag), `"`)
+	return platforms.StoreEntry{Path: key, Size: aws.ToInt64(size), Version: version, Modified: aws.ToTime(modified)}
 }
 
 func (s *service) Stat(ctx context.Context, key string) (platforms.StoreEntry, error) {
@@ -81,7 +83,7 @@ func (s *service) Stat(ctx context.Context, key string) (platforms.StoreEntry, e
 	if err != nil {
 		return platforms.StoreEntry{}, err
 	}
-	return entry(key, object.ContentLength, object.ETag), nil
+	return entry(key, object.ContentLength, object.ETag, object.LastModified), nil
 }
 
 func (s *service) List(ctx context.Context, prefix, token string, size int) (objects.Page, error) {
@@ -95,7 +97,7 @@ func (s *service) List(ctx context.Context, prefix, token string, size int) (obj
 	}
 	page := objects.Page{Next: aws.ToString(list.NextContinuationToken)}
 	for _, object := range list.Contents {
-		page.Objects = append(page.Objects, entry(aws.ToString(object.Key), object.Size, object.ETag))
+		page.Objects = append(page.Objects, entry(aws.ToString(object.Key), object.Size, object.ETag, object.LastModified))
 	}
 	for _, folder := range list.CommonPrefixes {
 		page.Prefixes = append(page.Prefixes, aws.ToString(folder.Prefix))
