@@ -56,8 +56,14 @@ type WriteOptions struct {
 	// Mode says what becomes of the rows that are there. Append and Upsert write a folder of files. If it is not set,
 	// the file is replaced, or the partitions that get rows.
 	Mode WriteMode `yaml:"-"`
-	// Key has the columns that identify a row, for Upsert.
+	// Key has the columns that identify a row, for Upsert and History.
 	Key []string `yaml:"-"`
+	// Newest names a column that orders the versions of a key. Upsert then keeps the row with the greatest value, and
+	// History takes each version to be valid from its value.
+	Newest string `yaml:"-"`
+	// DeleteWhen is a condition in SQL. Where it holds for a row, Upsert deletes the row with that key, and History
+	// ends its current version.
+	DeleteWhen string `yaml:"-"`
 
 	Format      string   `yaml:"format" enum:"csv,tsv,jsonl,text,parquet,delta,iceberg,model" doc:"The format. By default the extension decides."`
 	Compression string   `yaml:"compression" enum:"none,gzip,zstd,snappy" doc:"The codec. By default the extension decides, and Parquet takes snappy."`

@@ -23,9 +23,30 @@ type Target struct {
 	Schema   string
 	Name     string // for files, the path, free of credentials
 	Mode     WriteMode
-	Key      []string // the columns that identify a row, for Upsert
+	Key      []string // the columns that identify a row, for Upsert and History
 	Handle   any      // for the go platform, a platforms.Sink
+
+	// Newest names the column that orders the versions of a key, for Upsert and History. A job carries it out in its
+	// plan, so no platform has to.
+	Newest string
+
+	// A job sets the other fields only for a platform that is a platforms.Merger.
+
+	// DeleteMarker names a BOOLEAN column of an upsert's rows, which is not stored. Where it is true, the row with
+	// that key is deleted.
+	DeleteMarker string
+	// AddsColumns lets the write add the columns that the table lacks.
+	AddsColumns bool
+	// Versions says that the last column of Key tells apart the versions of one row. Two jobs that write different
+	// versions of the same row then conflict.
+	Versions bool
+	// State has the changes to make, in the write's own transaction, to the state that is kept with the table.
+	State []StateChange
 }
+
+// StateChange sets one entry of the state that is kept with a target. It fails the write unless the entry is still
+// Old. The empty text stands for no entry.
+type StateChange struct{ Key, Old, New string }
 
 // WriteMode says what happens to the rows that a table already has. Each mode creates a table that is missing.
 type WriteMode uint8
@@ -36,10 +57,16 @@ const (
 	Append                   // rows are added
 	Upsert                   // rows replace those with the same key
 	Replace                  // rows replace all others; indexes, grants and dependent views stay
+	History                  // rows are new versions of their keys; a job turns this mode into an upsert
 )
 
 // String returns the mode's name in a pipeline.
-func (m WriteMode) String() string { return [...]string{"create", "append", "upsert", "replace"}[m] }
+func (m WriteMode) String() string {
+	return [...]string{"create", "append", "upsert", "replace", "history"}[m]
+}
+
+// HasKey reports whether the mode matches rows by a key.
+func (m WriteMode) HasKey() bool { return m == Upsert || m == History }
 
 // Inputs implements [Node].
 func (n *Output) Inputs() []Node { return []Node{n.Input} }
