@@ -129,11 +129,14 @@ func (w *writer) Prepare(context.Context) error {
 }
 
 func (w *writer) Commit(context.Context) error {
-	return w.commit(func() error { return nil })
+	return w.commit(w.rename)
 }
 
 func (w *writer) CommitIf(ctx context.Context, version string) error {
 	return w.commit(func() error {
+		if version == "" && w.link() {
+			return nil
+		}
 		current, err := Store{}.Stat(ctx, w.target)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -141,12 +144,24 @@ func (w *writer) CommitIf(ctx context.Context, version string) error {
 		if current.Version != version {
 			return platforms.ErrFileChanged
 		}
-		return nil
+		return w.rename()
 	})
 }
 
-func (w *writer) commit(check func() error) error {
-	if err := w.rename(check); err != nil {
+// link gives the file its name if that is free, in one step even against programs that know nothing of our locks. It
+// also fails on a file system without hard links.
+func (w *writer) link() bool {
+	if os.Link(w.file.Name(), w.target) != nil {
+		return false
+	}
+	_ = os.Remove(w.file.Name()) // a hidden name that stays only takes room
+	return true
+}
+
+func (w *writer) rename() error { return cause(os.Rename(w.file.Name(), w.target)) }
+
+func (w *writer) commit(publish func() error) error {
+	if err := w.alone(publish); err != nil {
 		return err
 	}
 	if w.locked {
@@ -157,8 +172,8 @@ func (w *writer) commit(check func() error) error {
 	return nil
 }
 
-// rename lets no other job's commit come between the check and the rename.
-func (w *writer) rename(check func() error) error {
+// alone lets no other job's commit come between a check and a rename.
+func (w *writer) alone(publish func() error) error {
 	if w.locked {
 		lock, err := awaitCommitLock(w.target)
 		if err != nil {
@@ -166,10 +181,7 @@ func (w *writer) rename(check func() error) error {
 		}
 		defer lock.Unlock()
 	}
-	if err := check(); err != nil {
-		return err
-	}
-	return cause(os.Rename(w.file.Name(), w.target))
+	return publish()
 }
 
 func awaitCommitLock(target string) (*Lock, error) {

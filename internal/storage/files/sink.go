@@ -125,7 +125,7 @@ func (s *sink) Open(ctx context.Context, fields []operators.Field) (platforms.Wr
 		return s.openFile(ctx, p, fields)
 	}
 	return table.NewWriter(ctx, table.Destination{
-		Format: s.system.current().format(), Place: p, Type: s.fileType, Options: s.options,
+		Format: s.system.current().format(), Place: p, Name: p.Name(p.Path), Type: s.fileType, Options: s.options,
 		Memory: s.system.Memory, SpillDir: s.system.SpillDir,
 	}, fields)
 }

@@ -162,7 +162,7 @@ func (c *commit) keyTypes() map[string]operators.Type {
 	return types
 }
 
-func (c *commit) Add(ctx context.Context, partition []operators.Value) (*place.Staged, error) {
+func (c *commit) Add(ctx context.Context, partition []operators.Value, fields []operators.Field) (table.RowWriter, error) {
 	folders, err := c.foldersOf(ctx, partition)
 	if err != nil {
 		return nil, err
@@ -175,17 +175,18 @@ func (c *commit) Add(ctx context.Context, partition []operators.Value) (*place.S
 	if len(files) > 0 {
 		model = files[len(files)-1].Path
 	}
-	return c.addFile(ctx, folders[0], model)
+	return c.addFile(ctx, folders[0], model, fields)
 }
 
-func (c *commit) AddBeside(ctx context.Context, file table.File) (*place.Staged, error) {
-	return c.addFile(ctx, c.Parent(file.Path), file.Path)
+func (c *commit) AddBeside(ctx context.Context, file table.File, fields []operators.Field) (table.RowWriter, error) {
+	return c.addFile(ctx, c.Parent(file.Path), file.Path, fields)
 }
 
 // addFile starts a file with the owner, group and mode of the file model.
-func (c *commit) addFile(ctx context.Context, folder, model string) (*place.Staged, error) {
+func (c *commit) addFile(ctx context.Context, folder, model string, fields []operators.Field) (table.RowWriter, error) {
+	extension := c.change.Type.Extension(c.change.Options.Compression)
 	c.filesMu.Lock()
-	name := fmt.Sprintf("%s%s-%05d%s", dataPrefix, c.lock.id, c.filesIn[folder], c.change.Type.Extension(c.change.Compression))
+	name := fmt.Sprintf("%s%s-%05d%s", dataPrefix, c.lock.id, c.filesIn[folder], extension)
 	c.filesIn[folder]++
 	c.filesMu.Unlock()
 	staged, err := c.StageLike(ctx, path.Join(folder, name), model)
@@ -193,9 +194,9 @@ func (c *commit) addFile(ctx context.Context, folder, model string) (*place.Stag
 		return nil, err
 	}
 	c.filesMu.Lock()
-	defer c.filesMu.Unlock()
 	c.added = append(c.added, staged)
-	return staged, nil
+	c.filesMu.Unlock()
+	return table.NewFileWriter(ctx, staged, c.change.Type, fields, c.change.Options)
 }
 
 // unchangedFiles returns the data files of a folder. If the job read that folder, a write that is no append may undo

@@ -10,6 +10,8 @@ type Column struct {
 	Name    string
 	Type    operators.Type
 	NotNull bool
+	// Length is that of every value of a BYTES column, or zero if they vary.
+	Length int
 	// Children has a struct's members, a list's element, or a map's key and value.
 	Children []Column
 	// StoredNames are the names that the column has in files without ids. New files get the first, or else Name.
@@ -60,4 +62,27 @@ func NestedType(kind operators.Kind, children []Column) operators.Type {
 		return operators.Unsupported(t.String())
 	}
 	return t
+}
+
+// ColumnOf returns a column without ids. Of its parts, only the keys of maps cannot be NULL.
+func ColumnOf(field operators.Field) Column {
+	c := Column{Name: field.Name, Type: field.Type, NotNull: field.NotNull}
+	members := field.Type.Members()
+	if field.Type.Kind == operators.KindMap {
+		members = field.Type.Element().Members()
+	}
+	for i, member := range members {
+		member.NotNull = field.Type.Kind == operators.KindMap && i == 0
+		c.Children = append(c.Children, ColumnOf(member))
+	}
+	return c
+}
+
+// ColumnsOf returns [ColumnOf] each field.
+func ColumnsOf(fields []operators.Field) []Column {
+	columns := make([]Column, len(fields))
+	for i, field := range fields {
+		columns[i] = ColumnOf(field)
+	}
+	return columns
 }

@@ -130,7 +130,7 @@ func (b *buckets) readHeld(ctx context.Context, n int, batch *vector.Batch, use 
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		gather(batch, b.held, rows)
+		Gather(batch, b.held, rows)
 		if err := use(batch); err != nil {
 			return err
 		}

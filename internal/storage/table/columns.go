@@ -46,7 +46,7 @@ func splitColumns(fields []operators.Field, options operators.WriteOptions) (c c
 func findColumns(fields []operators.Field, option string, names []string, whyNotNested string) ([]int, error) {
 	var positions []int
 	for _, name := range names {
-		at := fieldNamed(fields, name)
+		at := FieldNamed(fields, name)
 		switch {
 		case at < 0:
 			var known []string
@@ -64,8 +64,8 @@ func findColumns(fields []operators.Field, option string, names []string, whyNot
 	return positions, nil
 }
 
-// fieldNamed returns the position of a field, or -1. It ignores case only if no name is spelled the same.
-func fieldNamed(fields []operators.Field, name string) int {
+// FieldNamed returns the position of a field, or -1. It ignores case only if no name is spelled the same.
+func FieldNamed(fields []operators.Field, name string) int {
 	at := slices.IndexFunc(fields, func(f operators.Field) bool { return f.Name == name })
 	if at >= 0 {
 		return at
@@ -73,8 +73,8 @@ func fieldNamed(fields []operators.Field, name string) int {
 	return slices.IndexFunc(fields, func(f operators.Field) bool { return strings.EqualFold(f.Name, name) })
 }
 
-// appendValue appends bytes that are the same for two values exactly if the values are. Their types must be alike.
-func appendValue(key []byte, v *vector.Vector, row int) []byte {
+// AppendKey appends bytes that are the same for two values exactly if the values are. Their types must be alike.
+func AppendKey(key []byte, v *vector.Vector, row int) []byte {
 	if v.IsNull(row) {
 		return append(key, 0)
 	}
@@ -94,7 +94,7 @@ func appendValue(key []byte, v *vector.Vector, row int) []byte {
 	}
 }
 
-// appendText is a slower [appendValue] for types that need not be alike: it gives 1.50 the bytes of 1.5.
+// appendText is a slower [AppendKey] for types that need not be alike: it gives 1.50 the bytes of 1.5.
 func appendText(key []byte, t operators.Type, value operators.Value) []byte {
 	if value == nil {
 		return append(key, 0)

@@ -118,12 +118,12 @@ func (w *deletingWorker) withoutDeleted(batch *vector.Batch) *vector.Batch {
 	if len(w.rows) == batch.Len {
 		return batch
 	}
-	gather(&w.kept, batch, w.rows)
+	Gather(&w.kept, batch, w.rows)
 	return &w.kept
 }
 
-// gather replaces the rows of into with some rows of from, which ascend.
-func gather(into, from *vector.Batch, rows []int32) {
+// Gather replaces the rows of into with some rows of from, which ascend.
+func Gather(into, from *vector.Batch, rows []int32) {
 	into.Reset()
 	into.Len = len(rows)
 	adjacent := len(rows) > 0 && int(rows[len(rows)-1]-rows[0]) == len(rows)-1

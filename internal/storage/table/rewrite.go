@@ -41,8 +41,8 @@ func (w *writer) rewrite(ctx context.Context, t task) error {
 type rewriter struct {
 	*writer
 	baseFields []operators.Field
-	file       *FileWriter // nil until a row remains
-	merged     int64       // the bytes of the files that went into file
+	file       RowWriter // nil until a row remains
+	merged     int64     // the bytes of the files that went into file
 }
 
 func (r *rewriter) copyLiveRows(ctx context.Context, position int) error {
@@ -67,11 +67,10 @@ func (r *rewriter) startFile(ctx context.Context, beside File) error {
 	if r.file != nil {
 		return nil
 	}
-	staged, err := r.commit.AddBeside(ctx, beside)
-	if err != nil {
-		return err
+	file, err := r.commit.AddBeside(ctx, beside, r.baseFields)
+	if err == nil {
+		r.file = file
 	}
-	r.file, err = NewFileWriter(ctx, staged, r.Type, r.baseFields, r.Options)
 	return err
 }
 

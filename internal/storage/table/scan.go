@@ -93,15 +93,15 @@ func (w *keyedWorker) Next(ctx context.Context) (*vector.Batch, int, error) {
 		case key == nil:
 			w.batch.Columns[i], stored = stored[0], stored[1:]
 		case file != w.file || batch.Len != w.batch.Len:
-			w.batch.Columns[i] = repeat(key.Type, key.Values[file], batch.Len)
+			w.batch.Columns[i] = Repeat(key.Type, key.Values[file], batch.Len)
 		}
 	}
 	w.file, w.batch.Len = file, batch.Len
 	return &w.batch, morsel, nil
 }
 
-// repeat returns a vector that holds one value n times.
-func repeat(t operators.Type, value operators.Value, n int) *vector.Vector {
+// Repeat returns a vector that holds one value n times.
+func Repeat(t operators.Type, value operators.Value, n int) *vector.Vector {
 	one, zeros := vector.New(t), make([]int32, n)
 	one.AppendValue(value)
 	if one.Layout == vector.Strings && value != nil {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayang/wayang/internal/compute/eval"
 	"github.com/wayang/wayang/internal/storage/filetype"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
@@ -39,13 +38,13 @@ func (w *writer) matchSchema(ctx context.Context) (*schema, error) {
 	}
 	if err := w.compareFields(s.base); err != nil {
 		return nil, w.wrap(fmt.Errorf("%w; the folder has (%s), and the rows have (%s)",
-			err, describe(s.base.Fields), describe(w.fields)))
+			err, Describe(s.base.Fields), Describe(w.fields)))
 	}
 	for at, field := range s.base.Fields {
 		if s.base.Partitions[at] != nil {
 			continue
 		}
-		source := fieldNamed(s.given, field.Name)
+		source := FieldNamed(s.given, field.Name)
 		written := operators.Field{Name: field.Name, Type: field.Type}
 		if w.Type != filetype.Parquet { // the types of text are only guesses
 			written.Type = s.given[source].Type
@@ -81,7 +80,7 @@ func (w *writer) readBase(ctx context.Context) (*Snapshot, error) {
 	}
 	options.SampleRows, options.Types = -1, map[string]operators.Type{}
 	for _, field := range pick(w.fields, w.stored) {
-		at := fieldNamed(sample.Fields, field.Name)
+		at := FieldNamed(sample.Fields, field.Name)
 		if at < 0 || field.Type.Kind != operators.KindText {
 			continue
 		}
@@ -119,14 +118,14 @@ func (w *writer) readOptions() (options operators.ReadOptions) {
 func (w *writer) compareFields(base *Snapshot) error {
 	matched := make([]bool, len(w.fields))
 	for i, field := range base.Fields {
-		at := fieldNamed(w.fields, field.Name)
+		at := FieldNamed(w.fields, field.Name)
 		if at < 0 || matched[at] {
 			return fmt.Errorf("the rows lack the column %q", field.Name)
 		}
 		matched[at] = true
 		given := w.fields[at].Type
 		guessed := w.Type != filetype.Parquet && base.Partitions[i] == nil
-		fits := converts(given, field.Type) || guessed && mayBeGuessOf(given, field.Type)
+		fits := Converts(given, field.Type) || guessed && mayBeGuessOf(given, field.Type)
 		if given.Kind == operators.KindText && !w.hasValues[at] && !field.Type.IsNested() {
 			fits = true // an empty column of a CSV file is taken for text
 		}
@@ -145,15 +144,15 @@ func (w *writer) compareFields(base *Snapshot) error {
 	return nil
 }
 
-// converts reports whether a column of one type takes the values of another, as far as each fits exactly.
-func converts(from, to operators.Type) bool {
+// Converts reports whether a column of one type takes the values of another, as far as each fits exactly.
+func Converts(from, to operators.Type) bool {
 	switch {
 	case from.Kind == operators.KindNull, from.Equal(to), from.IsNumeric() && to.IsNumeric():
 		return true
 	case from.Kind == operators.KindText: // of any subtype, such as UUID
 		return to.IsPlainText() || to.IsJSON()
 	case from.Kind == operators.KindList && to.Kind == operators.KindList:
-		return converts(from.Element(), to.Element())
+		return Converts(from.Element(), to.Element())
 	default:
 		return from.Kind == operators.KindDate && to.Kind == operators.KindTimestamp
 	}
@@ -170,7 +169,8 @@ func mayBeGuessOf(written, guessed operators.Type) bool {
 	}
 }
 
-func describe(fields []operators.Field) string {
+// Describe lists fields with their types, for a message.
+func Describe(fields []operators.Field) string {
 	parts := make([]string, len(fields))
 	for i, field := range fields {
 		parts[i] = field.Name + " " + field.Type.String()
@@ -181,29 +181,17 @@ func describe(fields []operators.Field) string {
 // converter puts columns in a table's order and types. It is for one goroutine.
 type converter struct {
 	schema *schema
-	casts  []*eval.Projection // for each written column that changes its type: its new values, and those cast back
+	casts  []*Cast // for each written column
 	batch  vector.Batch
 }
 
 func (s *schema) newConverter() (*converter, error) {
-	c := &converter{schema: s, casts: make([]*eval.Projection, len(s.written))}
+	c := &converter{schema: s, casts: make([]*Cast, len(s.written))}
 	c.batch.Columns = make([]*vector.Vector, len(s.written))
 	for i, field := range s.written {
 		given := s.given[s.source[i]]
-		// A subtype of text is written with its own bytes, as it is to a new file.
-		if given.Type.Equal(field.Type) || given.Type.Kind == operators.KindText && field.Type.IsPlainText() {
-			continue
-		}
-		column := operators.NewColumn(given.Name, given.Type)
-		cast, err := operators.NewCast(column.Ref(), field.Type, true)
-		if err != nil {
-			return nil, err
-		}
-		back, err := operators.NewCast(cast, given.Type, true)
-		if err != nil { // nothing casts to the type of a bare NULL, which has no value to lose
-			back = column.Ref()
-		}
-		c.casts[i], err = eval.NewProjection([]operators.Column{column}, []operators.Expr{cast, back})
+		var err error
+		c.casts[i], err = NewCast(field.Name, given.Type, field.Type)
 		if err != nil {
 			return nil, err
 		}
@@ -215,23 +203,11 @@ func (s *schema) newConverter() (*converter, error) {
 func (c *converter) convert(batch *vector.Batch) (*vector.Batch, error) {
 	c.batch.Len = batch.Len
 	for i, cast := range c.casts {
-		given := batch.Columns[c.schema.source[i]]
-		c.batch.Columns[i] = given
-		if cast == nil {
-			continue
-		}
-		results, err := cast.Eval(&vector.Batch{Len: batch.Len, Columns: []*vector.Vector{given}}, nil)
+		var err error
+		c.batch.Columns[i], err = cast.Apply(batch.Columns[c.schema.source[i]])
 		if err != nil {
 			return nil, err
 		}
-		for row := range batch.Len {
-			if eval.CompareAt(given, row, results[1], row) != 0 {
-				field := c.schema.written[i]
-				return nil, fmt.Errorf("the column %q is %s in the folder, which cannot hold the %s %s",
-					field.Name, field.Type, given.Type, operators.FormatValue(given.Type, given.Value(row)))
-			}
-		}
-		c.batch.Columns[i] = results[0]
 	}
 	return &c.batch, nil
 }

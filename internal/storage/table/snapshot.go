@@ -20,7 +20,9 @@ type Snapshot struct {
 	Dataset    formats.Dataset    // reads Files, by their positions
 	Fields     []operators.Field  // the dataset's, and then the partition columns that it lacks
 	Partitions map[int]*Partition // by position in Fields
-	Warnings   []string           // for the user of a job that scans the table
+	// Range, if not nil, encloses the values of a field in a file, except NULL. A nil end is unlimited.
+	Range    func(file, field int) (least, greatest operators.Value)
+	Warnings []string // for the user of a job that scans the table
 
 	mu         sync.Mutex
 	statistics *platforms.Statistics // once asked for
@@ -74,21 +76,21 @@ func (s *Snapshot) Statistics(ctx context.Context) (*platforms.Statistics, error
 	stats.Columns = make([]platforms.ColumnStatistics, len(s.Fields))
 	copy(stats.Columns, stored.Columns)
 	for at, partition := range s.Partitions {
-		stats.Columns[at] = partition.statistics(s.Files)
+		stats.Columns[at] = partition.Statistics(func(file int) int64 { return s.Files[file].Size })
 	}
 	s.statistics = &stats
 	return &stats, nil
 }
 
-// statistics takes each file's share of the bytes for its share of the rows.
-func (p *Partition) statistics(files []File) platforms.ColumnStatistics {
+// Statistics takes each file's share of the bytes for its share of the rows.
+func (p *Partition) Statistics(size func(file int) int64) platforms.ColumnStatistics {
 	stats := platforms.ColumnStatistics{Width: 8}
 	var total, nulls float64
 	var values []operators.Value
 	for i, value := range p.Values {
-		total += float64(files[i].Size)
+		total += float64(size(i))
 		if value == nil {
-			nulls += float64(files[i].Size)
+			nulls += float64(size(i))
 		} else {
 			values = append(values, value)
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/wayang/wayang/internal/storage/filetype"
 	"github.com/wayang/wayang/internal/storage/place"
 	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms/vector"
 )
 
 // Format is a table format, as one job uses it. It is safe for concurrent use.
@@ -25,6 +26,11 @@ type Format interface {
 	Snapshot(ctx context.Context, p place.Place, options operators.ReadOptions) (*Snapshot, error)
 	// Columns returns the columns whose types a table stores, without fixing the moment at which the job reads it.
 	Columns(ctx context.Context, p place.Place) ([]operators.Field, error)
+	Committer
+}
+
+// Committer changes a table.
+type Committer interface {
 	// Check refuses a change that the table will not take. It changes nothing, and waits for no other writer.
 	Check(ctx context.Context, change Change) error
 	// Begin starts a commit. It may wait for other writers.
@@ -36,7 +42,7 @@ type Change struct {
 	Place       place.Place
 	Mode        operators.WriteMode // Append, Upsert or Replace
 	Type        *filetype.Type
-	Compression string
+	Options     operators.WriteOptions // with the compression settled
 	PartitionBy []operators.Field
 }
 
@@ -48,9 +54,9 @@ type Commit interface {
 	// enough of the newest files to tell the table's columns.
 	Base(ctx context.Context, options operators.ReadOptions, sample bool) (*Snapshot, error)
 	// Add starts a file in a partition. The caller writes and prepares it, and the commit ends it.
-	Add(ctx context.Context, partition []operators.Value) (*place.Staged, error)
+	Add(ctx context.Context, partition []operators.Value, fields []operators.Field) (RowWriter, error)
 	// AddBeside is Add for the partition of a file of the base.
-	AddBeside(ctx context.Context, file File) (*place.Staged, error)
+	AddBeside(ctx context.Context, file File, fields []operators.Field) (RowWriter, error)
 	// Remove takes a file of the base out of the table.
 	Remove(ctx context.Context, file File) error
 	// Clear takes all of a partition's earlier files out of the table.
@@ -58,4 +64,13 @@ type Commit interface {
 	// Commit and Abort are as in platforms.Pending.
 	Commit(ctx context.Context) error
 	Abort(ctx context.Context) error
+}
+
+// RowWriter takes the rows that a commit adds to one partition. It is for one goroutine.
+type RowWriter interface {
+	Write(ctx context.Context, batch *vector.Batch) error
+	// Prepare ends the rows. A second call does nothing.
+	Prepare(ctx context.Context) error
+	// Stop ends any goroutines, if Prepare has not. The commit can then only be aborted.
+	Stop()
 }

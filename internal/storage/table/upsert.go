@@ -82,7 +82,7 @@ func (m *matcher) partitionText(p *partition) string {
 func (m *matcher) partitionTextOfFile(file int) string {
 	var text []byte
 	for _, field := range m.change.PartitionBy {
-		column := m.base.Partitions[fieldNamed(m.base.Fields, field.Name)]
+		column := m.base.Partitions[FieldNamed(m.base.Fields, field.Name)]
 		text = appendText(text, column.Type, column.Values[file])
 	}
 	return string(text)
@@ -95,9 +95,9 @@ func (m *matcher) keyColumns(p *partition, batch *vector.Batch) []*vector.Vector
 		field := m.fields[at]
 		level := slices.Index(m.partitionBy, at)
 		if level >= 0 {
-			key[i] = repeat(field.Type, p.values[level], batch.Len)
+			key[i] = Repeat(field.Type, p.values[level], batch.Len)
 		} else {
-			key[i] = batch.Columns[fieldNamed(m.schema.written, field.Name)]
+			key[i] = batch.Columns[FieldNamed(m.schema.written, field.Name)]
 		}
 	}
 	return key
@@ -107,11 +107,11 @@ func (m *matcher) keyColumns(p *partition, batch *vector.Batch) []*vector.Vector
 func (m *matcher) chooseEncodings() {
 	m.asText = make([]bool, len(m.upsertKey))
 	for i, field := range pick(m.fields, m.upsertKey) {
-		at := fieldNamed(m.schema.written, field.Name)
+		at := FieldNamed(m.schema.written, field.Name)
 		if at >= 0 {
 			field = m.schema.written[at]
 		}
-		m.asText[i] = m.base != nil && !field.Type.Alike(m.base.Fields[fieldNamed(m.base.Fields, field.Name)].Type)
+		m.asText[i] = m.base != nil && !field.Type.Alike(m.base.Fields[FieldNamed(m.base.Fields, field.Name)].Type)
 	}
 	const wordBytes = 8
 	words := min(m.rows.count*filterBitsPerKey/wordBits, m.heldBytes()/wordBytes/2)
@@ -160,12 +160,16 @@ func (m *matcher) addOldKeys(ctx context.Context, written map[string]int) error 
 	}
 	var fields []int
 	for _, field := range pick(m.fields, m.upsertKey) {
-		fields = append(fields, fieldNamed(m.base.Fields, field.Name))
+		fields = append(fields, FieldNamed(m.base.Fields, field.Name))
 	}
 	mayMove := slices.ContainsFunc(m.partitionBy, func(at int) bool { return !slices.Contains(m.upsertKey, at) })
+	untouched, err := m.filesOutsideKeys(ctx, fields)
+	if err != nil {
+		return err
+	}
 	for file := range m.base.Files {
 		_, getsRows := written[m.partitionTextOfFile(file)]
-		if !getsRows && !mayMove {
+		if untouched[file] || !getsRows && !mayMove {
 			continue
 		}
 		if err := m.addKeysOfFile(ctx, file, fields); err != nil {
@@ -201,7 +205,7 @@ func (m *matcher) encode(key []*vector.Vector, row int) uint64 {
 		if m.asText[i] {
 			m.encoded = appendText(m.encoded, v.Type, v.Value(row))
 		} else {
-			m.encoded = appendValue(m.encoded, v, row)
+			m.encoded = AppendKey(m.encoded, v, row)
 		}
 	}
 	return maphash.Bytes(m.seed, m.encoded)

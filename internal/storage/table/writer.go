@@ -29,8 +29,9 @@ const (
 
 // Destination is where and how a writer puts its rows.
 type Destination struct {
-	Format   Format
+	Format   Committer
 	Place    place.Place
+	Name     string // of the table, in messages
 	Type     *filetype.Type
 	Options  operators.WriteOptions // with the mode and the compression settled
 	Memory   *platforms.Budget
@@ -63,7 +64,7 @@ type writer struct {
 type partition struct {
 	number int
 	values []operators.Value
-	file   *FileWriter // nil until it is started
+	file   RowWriter // nil until it is started
 }
 
 // NewWriter starts a write of rows with the given fields to a table.
@@ -73,7 +74,7 @@ func NewWriter(ctx context.Context, to Destination, fields []operators.Field) (p
 		return nil, w.wrap(err)
 	}
 	w.change = Change{
-		Place: to.Place, Mode: to.Options.Mode, Type: to.Type, Compression: to.Options.Compression,
+		Place: to.Place, Mode: to.Options.Mode, Type: to.Type, Options: to.Options,
 		PartitionBy: pick(fields, w.partitionBy),
 	}
 	if err := to.Format.Check(ctx, w.change); err != nil {
@@ -87,7 +88,12 @@ func NewWriter(ctx context.Context, to Destination, fields []operators.Field) (p
 	return w, nil
 }
 
-func (w *writer) wrap(err error) error { return w.Place.Wrap(w.Place.Path, err) }
+func (w *writer) wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", w.Name, err)
+}
 
 func (w *writer) heldBytes() int64 { return min(maxHeldBytes, w.Memory.Limit()/heldShare) }
 
@@ -150,7 +156,7 @@ func (w *writer) findPartitions(batch *vector.Batch) (err error) {
 	for row := range batch.Len {
 		w.key, w.lastKey = w.lastKey[:0], w.key
 		for _, column := range w.partitionBy {
-			w.key = appendValue(w.key, batch.Columns[column], row)
+			w.key = AppendKey(w.key, batch.Columns[column], row)
 		}
 		if row == 0 || !bytes.Equal(w.key, w.lastKey) {
 			number, err = w.partitionOf(batch, row)
@@ -206,14 +212,11 @@ func (w *writer) begin(ctx context.Context) error {
 // writeRows writes the rows that wait for a partition to its file, which it starts if need be.
 func (w *writer) writeRows(ctx context.Context, p *partition) error {
 	if p.file == nil {
-		staged, err := w.commit.Add(ctx, p.values)
+		file, err := w.commit.Add(ctx, p.values, w.schema.written)
 		if err != nil {
 			return err
 		}
-		p.file, err = NewFileWriter(ctx, staged, w.Type, w.schema.written, w.Options)
-		if err != nil {
-			return err
-		}
+		p.file = file
 	}
 	return w.readRows(ctx, p, func(batch *vector.Batch) error { return p.file.Write(ctx, batch) })
 }

@@ -12,9 +12,11 @@ type columnReader struct {
 	typ      operators.Type
 	node     *node // nil if the file lacks the column
 	children []*columnReader
+	witness  *columnReader  // a member that is read only for the shape of a struct, if no other is read
 	leaf     *leafReader    // the node's own, or the first below it, whose levels give its shape
 	out      *vector.Vector // for NULLs, and for values that had to be widened
 	nested   vector.Vector  // whose children are those of the readers below
+	zeros    []int32        // the positions that repeat a constant
 }
 
 // bind prepares to read a file's node. It keeps its buffers from file to file, and adds its leaves to those given.
@@ -24,7 +26,7 @@ func (c *columnReader) bind(n *node, leaves []*leafReader) []*leafReader {
 		c.out = vector.New(c.typ)
 	}
 	switch {
-	case n == nil:
+	case n == nil, n.constant != nil:
 		return leaves
 	case n.leaf != nil:
 		return append(leaves, c.bindLeaf())
@@ -39,6 +41,11 @@ func (c *columnReader) bind(n *node, leaves []*leafReader) []*leafReader {
 	}
 	for i, child := range c.children {
 		leaves = child.bind(sources[i], leaves)
+	}
+	c.witness = nil
+	if len(leaves) == first {
+		c.witness = &columnReader{typ: n.children[0].typ}
+		leaves = c.witness.bind(n.children[0], leaves)
 	}
 	c.leaf = leaves[first]
 	return leaves
@@ -63,11 +70,14 @@ func (c *columnReader) read(rows int) (*vector.Vector, error) {
 }
 
 func (c *columnReader) readLeaves(rows int) error {
-	if c.node == nil {
+	if c.node == nil || c.node.constant != nil {
 		return nil
 	}
 	if c.node.leaf != nil {
 		return c.leaf.read(rows)
+	}
+	if c.witness != nil {
+		return c.witness.readLeaves(rows)
 	}
 	for _, child := range c.children {
 		if err := child.readLeaves(rows); err != nil {
@@ -82,6 +92,8 @@ func (c *columnReader) assemble(n int) (*vector.Vector, error) {
 	switch {
 	case c.node == nil || c.node.typ.Kind == operators.KindNull:
 		return c.nulls(n), nil
+	case c.node.constant != nil:
+		return c.repeatConstant(n), nil
 	case c.node.leaf != nil:
 		return c.assembleLeaf(n)
 	}

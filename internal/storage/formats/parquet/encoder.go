@@ -49,14 +49,20 @@ func newEncoder(w io.Writer, fields []operators.Field, options operators.WriteOp
 	if err := refuseOptions(options, "format", "compression", "partition_by"); err != nil {
 		return nil, err
 	}
-	codec, ok := codecsByName[options.Compression]
+	return NewEncoder(w, formats.ColumnsOf(fields), options.Compression)
+}
+
+// NewEncoder starts a file whose columns have their stored names and their ids.
+func NewEncoder(w io.Writer, columns []formats.Column, compression string) (formats.Encoder, error) {
+	codec, ok := codecsByName[compression]
 	if !ok {
-		return nil, fmt.Errorf("unknown compression %q; use none, snappy, gzip or zstd", options.Compression)
+		return nil, fmt.Errorf("unknown compression %q; use none, snappy, gzip or zstd", compression)
 	}
-	schema, leaves, err := writeSchema(fields)
+	schema, leaves, err := writeSchema(columns)
 	if err != nil {
 		return nil, err
 	}
+	fields := formats.FieldsOf(columns)
 	e := &encoder{w: w, leaves: leaves, collected: newBatch(fields), spare: newBatch(fields)}
 	e.footer = format.FileMetaData{
 		Version: 1, Schema: schema, CreatedBy: "wayang", RowGroups: []format.RowGroup{},

@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms/vector"
 )
 
 // maxDepth limits the nesting of a schema, which keeps every level within a byte.
@@ -21,6 +22,9 @@ type node struct {
 	levels
 	children []*node // a struct's members, or a list's element
 	leaf     *leaf
+	id       int // the field id; zero if the file has none
+	// constant holds the one value of a column that is not read from the file. Such a node has no leaf or children.
+	constant *vector.Vector
 }
 
 // levels says which entries of the leaves below a node are that node's values. An entry starts a value if its
@@ -144,6 +148,7 @@ func (r *schemaReader) group(e element, at levels) *node {
 	members, taken := make([]operators.Field, len(e.children)), map[string]bool{}
 	for i, member := range e.children {
 		child := r.field(member, at)
+		child.id = int(member.FieldID)
 		for suffix := 1; taken[child.name]; suffix++ {
 			child.name = member.Name + "_" + strconv.Itoa(suffix)
 		}

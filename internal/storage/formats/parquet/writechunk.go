@@ -28,6 +28,9 @@ type chunkEncoder struct {
 
 func (e *chunkEncoder) encode(leaf *leafWriter, column *vector.Vector) error {
 	values, err := e.shred(leaf, column)
+	if err == nil && leaf.width > 0 {
+		values, err = fixedBytes(values, leaf.width)
+	}
 	if err != nil {
 		return err
 	}
@@ -37,6 +40,9 @@ func (e *chunkEncoder) encode(leaf *leafWriter, column *vector.Vector) error {
 		Encoding:       []format.Encoding{format.Plain, format.RLE},
 		Statistics:     format.Statistics{NullCount: int64(len(e.defs) - values.Len)},
 		SizeStatistics: format.SizeStatistics{UnencodedByteArrayDataBytes: int64(len(values.Data))},
+	}
+	if leaf.width > 0 { // the format has these for byte arrays alone
+		leaf.meta.SizeStatistics = format.SizeStatistics{}
 	}
 	encoding, distinct := format.Plain, values
 	if leaf.physical != format.Boolean && e.dictionary.build(values) {

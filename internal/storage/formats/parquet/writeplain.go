@@ -37,6 +37,8 @@ func appendPlain(dst []byte, physical format.Type, v *vector.Vector, s span) ([]
 		for i := s.from; i < s.to; i++ {
 			dst = appendLengthPrefixed(dst, v.Bytes(i))
 		}
+	case v.Layout == vector.Strings: // of one width
+		return append(dst, v.Data[v.Offsets[s.from]:v.Offsets[s.to]]...), nil
 	case v.Layout == vector.Spans:
 		return appendIntervals(dst, v.Spans[s.from:s.to])
 	default:

@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/operators"
 )
 
@@ -19,6 +20,7 @@ type leafWriter struct {
 	steps    []step   // from the column's vector down to the leaf's
 	levels            // of the leaf
 	physical format.Type
+	width    int // of texts or bytes that are stored without a length; otherwise zero
 
 	pages []byte                // its chunk of the current row group
 	meta  format.ColumnMetaData // with offsets from the start of pages
@@ -36,7 +38,7 @@ type schemaWriter struct {
 	leaves   []*leafWriter
 }
 
-func writeSchema(fields []operators.Field) ([]format.SchemaElement, []*leafWriter, error) {
+func writeSchema(fields []formats.Column) ([]format.SchemaElement, []*leafWriter, error) {
 	w := schemaWriter{elements: []format.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(len(fields)))}}}
 	if err := checkMembers(fields); err != nil {
 		return nil, nil, err
@@ -49,7 +51,7 @@ func writeSchema(fields []operators.Field) ([]format.SchemaElement, []*leafWrite
 	return w.elements, w.leaves, nil
 }
 
-func checkMembers(fields []operators.Field) error {
+func checkMembers(fields []formats.Column) error {
 	if len(fields) == 0 {
 		return errors.New("a Parquet file or struct needs at least one column")
 	}
@@ -64,44 +66,45 @@ func checkMembers(fields []operators.Field) error {
 }
 
 // field adds the elements of a field, given the way to it.
-func (w *schemaWriter) field(field operators.Field, way leafWriter) error {
+func (w *schemaWriter) field(field formats.Column, way leafWriter) error {
 	if len(way.names) >= maxDepth-1 {
 		return fmt.Errorf("it is nested more than %d deep", maxDepth)
 	}
-	e := format.SchemaElement{Name: field.Name, RepetitionType: thrift.New(format.Required)}
+	e := format.SchemaElement{Name: field.StoredName(), RepetitionType: thrift.New(format.Required)}
+	e.FieldID = int32(max(field.ID, 0))
 	if !field.NotNull {
 		e.RepetitionType.V, way.levels = format.Optional, way.optional()
 	}
-	way.names = append(slices.Clip(way.names), field.Name)
+	way.names = append(slices.Clip(way.names), e.Name)
 	way.steps = append(slices.Clip(way.steps), step{levels: way.levels, required: field.NotNull})
 	switch t := field.Type; t.Kind {
 	case operators.KindStruct:
 		e.NumChildren.Set(int32(len(t.Members())))
 		w.elements = append(w.elements, e)
-		members := slices.Clone(t.Members())
-		for i := range members {
-			members[i].NotNull = false // the members of a NULL struct are NULL
-		}
-		return w.members(members, way)
+		return w.members(field.Children, way)
 	case operators.KindList:
 		annotate(&e, &format.ListType{}, deprecated.List)
-		return w.field(operators.Field{Name: "element", Type: t.Element()}, w.repeated(e, "list", 1, way))
+		element := field.Children[0]
+		element.StoredNames = []string{"element"}
+		return w.field(element, w.repeated(e, "list", 1, way))
 	case operators.KindMap:
 		annotate(&e, &format.MapType{}, deprecated.Map)
-		entry := slices.Clone(t.Element().Members())
-		entry[0].NotNull = true
+		entry := slices.Clone(field.Children)
+		entry[0].Name, entry[0].StoredNames, entry[0].NotNull = "key", nil, true
+		entry[1].Name, entry[1].StoredNames = "value", nil
 		way = w.repeated(e, "key_value", len(entry), way)
 		way.steps = append(way.steps, step{levels: way.levels, required: true})
 		return w.members(entry, way)
 	default:
 		err := describeType(&e, t)
+		way.width = describeWidth(&e, &field)
 		way.physical = e.Type.V
 		w.elements, w.leaves = append(w.elements, e), append(w.leaves, &way)
 		return err
 	}
 }
 
-func (w *schemaWriter) members(members []operators.Field, way leafWriter) error {
+func (w *schemaWriter) members(members []formats.Column, way leafWriter) error {
 	if err := checkMembers(members); err != nil {
 		return err
 	}
