@@ -63,6 +63,8 @@ type Profile struct {
 	// Numerics says that the engine stores, sorts and sums NUMERIC values, which each have their own scale. Any other
 	// platform gets an average as a sum and a count, and writes such values to its tables as DOUBLE or DECIMAL.
 	Numerics bool
+	// RangeJoins says that the engine joins on inequalities, and on an OR of equalities, without trying every pair.
+	RangeJoins bool
 }
 
 // Job is the part of a job that runs on one platform.

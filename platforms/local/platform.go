@@ -32,6 +32,7 @@ func New() *Platform { return &Platform{} }
 func (*Platform) Profile() platforms.Profile {
 	return platforms.Profile{
 		Name: platforms.Go, Engine: platforms.Go, Channel: platforms.Stream, TextSubtypes: true, Numerics: true,
+		RangeJoins: true,
 		Conversions: []platforms.Conversion{
 			{From: platforms.Stream, To: platforms.Buffer, Work: platforms.HoldWork},
 			{From: platforms.Buffer, To: platforms.Stream},

@@ -1,8 +1,10 @@
 package cost
 
 import (
+	"math"
 	"slices"
 
+	"github.com/wayang/wayang/internal/compute/joincond"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/optimizer/internal/estimate"
 	"github.com/wayang/wayang/platforms"
@@ -104,15 +106,44 @@ func searchable(term operators.Expr, c operators.Column) bool {
 	}
 }
 
-// Join returns the cost of joining two inputs by hashing or, without keys, by trying every pair.
-func (s *Site) Join(left, right, output Load, keyed bool) float64 {
+// Link is the best that a join's condition offers an engine.
+type Link uint8
+
+// The links, from the worst.
+const (
+	Unkeyed Link = iota
+	Ranged       // inequalities, or an OR of equalities
+	Keyed        // an equality
+)
+
+// Join returns the cost of joining two inputs by hashing, by searching sorted rows, or by trying every pair.
+func (s *Site) Join(left, right, output Load, link Link) float64 {
 	if left.Rows < right.Rows {
 		left, right = right, left
 	}
-	if !keyed {
-		return s.price(platforms.PairWork, left.Rows*right.Rows, 0) + s.price(platforms.ProbeWork, 0, output.values())
+	hashing := s.carry(platforms.BuildWork, right) + s.price(platforms.ProbeWork, left.Rows, output.values())
+	if link == Keyed {
+		return hashing
 	}
-	return s.carry(platforms.BuildWork, right) + s.price(platforms.ProbeWork, left.Rows, output.values())
+	pairing := s.price(platforms.PairWork, left.Rows*right.Rows, 0) + s.price(platforms.ProbeWork, 0, output.values())
+	if link == Unkeyed || !s.RangeJoins {
+		return pairing
+	}
+	searching := s.price(platforms.SortWork, (left.Rows+right.Rows)*math.Log2(right.Rows+1), 0)
+	return min(pairing, hashing+searching+s.price(platforms.PairWork, output.Rows, 0))
+}
+
+func (s *Site) linkOf(n *operators.Join) Link {
+	analysis := s.estimator.Analysis
+	keys, rest := analysis.JoinKeys(n)
+	switch {
+	case len(keys) > 0:
+		return Keyed
+	case joincond.Between(analysis.Columns(n.Left), analysis.Columns(n.Right)).Indexable(rest...):
+		return Ranged
+	default:
+		return Unkeyed
+	}
 }
 
 // join prices the best way to run a join, searching the indexes of only the inputs that it may.
@@ -120,7 +151,7 @@ func (s *Site) join(n *operators.Join, may func(operators.Node) bool) float64 {
 	keys, _ := s.estimator.Analysis.JoinKeys(n)
 	left, right := s.load(n.Left), s.load(n.Right)
 	mixed := s.mixes(n)
-	best := s.Join(left, right, s.load(n), len(keys) > 0)
+	best := s.Join(left, right, s.load(n), s.linkOf(n))
 	if mixed {
 		best += s.price(platforms.MixWork, s.ownRows(n), 0)
 	}

@@ -29,6 +29,7 @@ type graph struct {
 	conditions []condition
 	overlaps   []condition // corrections for keys of several columns; they have no term
 	columns    []carried
+	leafOf     map[operators.ColumnID]set // for the columns that conditions read
 }
 
 type leaf struct {
@@ -59,6 +60,11 @@ type condition struct {
 	share  float64
 }
 
+// links reports whether the condition is first tested where two sets of leaves are joined.
+func (c condition) links(a, b set) bool {
+	return c.leaves.within(a|b) && !c.leaves.within(a) && !c.leaves.within(b)
+}
+
 // carried is some columns of a leaf, which joins carry until they have met every leaf that needs them.
 type carried struct {
 	leaf, neededBy set
@@ -67,10 +73,10 @@ type carried struct {
 }
 
 func (t *tree) analyze(neededAbove operators.ColumnMask) *graph {
-	g := &graph{walk: t.walk}
+	g := &graph{walk: t.walk, leafOf: map[operators.ColumnID]set{}}
 	var relations []*estimate.Relation
 	read := t.analysis.ReadBy(t.expressions()...)
-	leafOf, indexOf := map[operators.ColumnID]set{}, map[operators.ColumnID]int{}
+	indexOf := map[operators.ColumnID]int{}
 	for i, in := range t.inputs {
 		g.leaves = append(g.leaves, leaf{in.node, in.test, in.guards.set(), g.shareOf(in)})
 		if in.test != nil {
@@ -82,18 +88,12 @@ func (t *tree) analyze(neededAbove operators.ColumnMask) *graph {
 		g.columns = append(g.columns,
 			carried{leaf: 1 << i, always: true, count: float64(kept.Len()), width: g.Estimator.Width(in.node, kept)})
 		for id := range columns.Intersection(read).IDs() {
-			leafOf[id] = 1 << i
+			g.leafOf[id] = 1 << i
 			if !kept.HasID(id) {
 				indexOf[id] = len(g.columns)
 				g.columns = append(g.columns, carried{leaf: 1 << i, count: 1, width: g.Estimator.ColumnWidth(id)})
 			}
 		}
-	}
-	leavesOf := func(e operators.Expr) (leaves set) {
-		for id := range t.analysis.ReadBy(e).IDs() {
-			leaves |= leafOf[id]
-		}
-		return leaves
 	}
 	need := func(e operators.Expr, by set) {
 		for id := range t.analysis.ReadBy(e).IDs() {
@@ -107,13 +107,13 @@ func (t *tree) analyze(neededAbove operators.ColumnMask) *graph {
 	for _, written := range t.terms {
 		interrupt.Check(t.ctx)
 		if args, ok := operators.AsCall(written.expr, operators.Equal); ok {
-			a, b := leavesOf(args[0]), leavesOf(args[1])
+			a, b := g.leavesOf(args[0]), g.leavesOf(args[1])
 			if a.single() && b.single() && a != b {
 				g.equate(member{args[0], a, all.Describe(args[0])}, member{args[1], b, all.Describe(args[1])})
 				continue
 			}
 		}
-		leaves := leavesOf(written.expr) | written.guards.set()
+		leaves := g.leavesOf(written.expr) | written.guards.set()
 		g.conditions = append(g.conditions, condition{written.expr, leaves, all.Selectivity(written.expr).Mid})
 		need(written.expr, leaves)
 	}
@@ -125,12 +125,19 @@ func (t *tree) analyze(neededAbove operators.ColumnMask) *graph {
 	}
 	for i, leaf := range g.leaves {
 		if leaf.test != nil {
-			g.leaves[i].needs |= leavesOf(leaf.test.On)
+			g.leaves[i].needs |= g.leavesOf(leaf.test.On)
 			need(leaf.test.On, 1<<i)
 		}
 	}
 	g.findOverlaps()
 	return g
+}
+
+func (g *graph) leavesOf(e operators.Expr) (leaves set) {
+	for id := range g.analysis.ReadBy(e).IDs() {
+		leaves |= g.leafOf[id]
+	}
+	return leaves
 }
 
 func (g *graph) shareOf(in input) float64 {

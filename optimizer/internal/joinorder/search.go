@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wayang/wayang/internal/compute/joincond"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/optimizer/internal/cost"
 	"github.com/wayang/wayang/optimizer/internal/interrupt"
@@ -188,7 +189,7 @@ func (g *graph) link(a, b *part) linkKind {
 	}
 	link := crossed
 	for _, c := range g.conditions {
-		if c.leaves.within(a.leaves|b.leaves) && !c.leaves.within(a.leaves) && !c.leaves.within(b.leaves) {
+		if c.links(a.leaves, b.leaves) {
 			if _, hashable := operators.AsCall(c.term, operators.NotDistinct); hashable {
 				return keyed
 			}
@@ -198,14 +199,37 @@ func (g *graph) link(a, b *part) linkKind {
 	return link
 }
 
+// costLink says what an engine could join two parts by.
+func (g *graph) costLink(a, b *part) cost.Link {
+	if g.link(a, b) == keyed {
+		return cost.Keyed
+	}
+	sides := joincond.Sides(func(e operators.Expr) joincond.Side {
+		switch leaves := g.leavesOf(e); {
+		case leaves != 0 && leaves.within(a.leaves):
+			return joincond.Left
+		case leaves != 0 && leaves.within(b.leaves):
+			return joincond.Right
+		default:
+			return joincond.Neither
+		}
+	})
+	for _, c := range g.conditions {
+		if c.links(a.leaves, b.leaves) && sides.Indexable(c.term) {
+			return cost.Ranged
+		}
+	}
+	return cost.Unkeyed
+}
+
 // consider offers whole the join of two of its parts, at each site.
 func (s *search) consider(whole, left, right *part) {
 	if s.testOf(left) != nil || s.testOf(right) == nil && left.load.Rows < right.load.Rows {
 		left, right = right, left
 	}
-	isKeyed := s.link(left, right) == keyed
+	link := s.costLink(left, right)
 	for at, site := range s.sites {
-		join := site.Join(left.load, right.load, whole.load, isKeyed)
+		join := site.Join(left.load, right.load, whole.load, link)
 		join = min(join, s.lookup(at, left, right), s.lookup(at, right, left))
 		total := left.ways[at].cost + right.ways[at].cost + join
 		if total < whole.ways[at].cost || whole.ways[at].left == nil {

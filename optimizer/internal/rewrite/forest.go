@@ -18,8 +18,9 @@ type part struct {
 	inputs   []*part // of an opaque node
 
 	used    bool
-	needed  []bool // for each column
-	ordered bool   // whether a consumer minds the order of the rows
+	needed  []bool    // for each column
+	ordered bool      // whether a consumer minds the order of the rows
+	filters [][]*term // for each reader, the terms that it applies to the rows at once
 	built   op.Node
 }
 
@@ -181,8 +182,9 @@ func scanned(n op.Node) *part {
 	return nil
 }
 
+// need notes a reader that takes all the rows.
 func (p *part) need(columns []op.Column, ordered bool) {
-	p.used, p.ordered = true, p.ordered || ordered
+	p.used, p.ordered, p.filters = true, p.ordered || ordered, append(p.filters, nil)
 	wanted := op.MaskOf(columns...)
 	for i, c := range p.original {
 		p.needed[i] = p.needed[i] || wanted.Has(c)
@@ -202,7 +204,7 @@ func (p *part) neededColumns() []op.Column {
 // demand tells the parts that p reads what it needs of them.
 func (p *part) demand() {
 	if !p.opaque {
-		demandOf(p.root, p.ordered)
+		demandOf(p.root, p.ordered, op.Bool(true))
 		return
 	}
 	switch n := p.root.(type) {
@@ -238,15 +240,22 @@ func (p *part) carryingLess(n *op.Algorithm) *op.Algorithm {
 	return &less
 }
 
-func demandOf(n op.Node, ordered bool) {
+// demandOf takes the predicate of the filter right above n.
+func demandOf(n op.Node, ordered bool, predicate op.Expr) {
 	if p := scanned(n); p != nil {
-		p.need(nil, ordered)
-		for _, field := range n.(*op.Scan).Fields {
+		scan := n.(*op.Scan)
+		p.used, p.ordered = true, p.ordered || ordered
+		p.readThrough(scan, predicate)
+		for _, field := range scan.Fields {
 			p.needed[field] = true
 		}
 	}
+	predicate = op.Bool(true)
+	if filter, ok := n.(*op.Filter); ok {
+		predicate = filter.Predicate
+	}
 	for _, input := range n.Inputs() {
-		demandOf(input, op.NeedsOrderedInput(n, ordered))
+		demandOf(input, op.NeedsOrderedInput(n, ordered), predicate)
 	}
 }
 

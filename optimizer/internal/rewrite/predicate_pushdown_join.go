@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/wayang/wayang/internal/compute/joincond"
 	op "github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/optimizer/internal/decorrelate"
 )
@@ -85,13 +86,19 @@ func (r *routing) routeFilter(t *term) {
 		r.passing = append(r.passing, t)
 	case free && inner && t.within(r.rightCols):
 		r.right = append(r.right, t)
-	case free && inner && t.notes.Pin == r.join.Pin && t.sample == nil:
+	case (free || r.servesAsIndex(t)) && inner && t.notes.Pin == r.join.Pin && t.sample == nil:
 		r.on = append(r.on, t)
 		r.imply(t, true, true)
 	default:
 		r.above = append(r.above, t)
 		r.imply(t, true, inner)
 	}
+}
+
+// servesAsIndex reports whether a term that may fail should still enter the join's condition, where it comes last. An
+// index can serve it there, and yet it fails for no pair that the earlier terms discard.
+func (r *routing) servesAsIndex(t *term) bool {
+	return len(r.above) == 0 && joincond.Between(r.leftCols, r.rightCols).Indexable(t.expr)
 }
 
 // joinKeyOf is [decorrelate.IsCrossJoinKey]. A term remembers the answer on its way down a chain of cross joins.

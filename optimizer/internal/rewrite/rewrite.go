@@ -34,8 +34,8 @@ var (
 	upward = []rule{foldConstants, simplifyOuterJoins, pushPredicates, propagateEmpty}
 
 	downward = []rule{
-		eliminateSorts, eliminateDistincts, pruneColumns, propagateEmpty, pullUpProjections, pushSemiJoins, pushLimits,
-		pruneColumns,
+		pushIntoShared, eliminateSorts, eliminateDistincts, pruneColumns, propagateEmpty, pullUpProjections,
+		pushSemiJoins, pushLimits, pruneColumns,
 	}
 )
 

@@ -1,5 +1,8 @@
 // Package join is the hash join. One input, the build side, is held and indexed; the other probes it. Either may be
 // the side whose rows an outer, semi, anti or mark join keeps. A join without keys is the same with one bucket.
+//
+// The rest of the condition is the residual. Where many rows share a key, a second index may serve its inequalities
+// (ranges.go) or an OR of equalities (disjunction.go).
 package join
 
 import (
@@ -51,12 +54,17 @@ type Join struct {
 	table *store.Table
 	index *keys.Index
 
+	plan     *residualPlan // nil if no index can serve the residual
+	operands *store.Table  // what the plan computes from each row of table
+	narrowed residualIndex // nil unless the plan was followed
+
 	spilled *flow.Partitions // the build side, if it does not fit
 	sieved  store.Account
 }
 
 // Flow returns the join's rows.
 func (j *Join) Flow() flow.Flow {
+	j.plan = j.planResidual()
 	probers := flow.NewLocal(j.Env, j.newProber)
 	return func(ctx context.Context, push flow.Push) error {
 		if !j.Lasting {
@@ -72,7 +80,7 @@ func (j *Join) Flow() flow.Flow {
 			return nil
 		}
 		for _, p := range probers.Made() {
-			p.found = p.found[:0]
+			p.found, p.searcher = p.found[:0], nil
 		}
 		err := j.Probe.Flow(ctx, func(w *flow.Worker, b *vector.Batch, rows []int32) error {
 			p, err := probers.Get(w)
@@ -98,7 +106,13 @@ func (j *Join) Release() {
 		j.spilled.Release()
 		j.sieved.Release()
 	}
-	j.table, j.index, j.spilled = nil, nil, nil
+	if j.operands != nil {
+		j.operands.Release()
+	}
+	if j.narrowed != nil {
+		j.narrowed.release()
+	}
+	j.table, j.index, j.spilled, j.operands, j.narrowed = nil, nil, nil, nil, nil
 	for _, sieve := range j.Sieves {
 		if sieve != nil {
 			sieve.Keys = nil
@@ -124,7 +138,7 @@ func (j *Join) build(ctx context.Context) (err error) {
 			sieve.Keys = j.index.Filters[i]
 		}
 	}
-	return nil
+	return j.indexResidual(ctx)
 }
 
 // pushBuildSide gives the rows that the build side keeps, once every prober has noted its matches.

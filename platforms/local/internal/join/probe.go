@@ -15,14 +15,32 @@ type prober struct {
 	scratch    keys.Scratch
 	keyVectors []*vector.Vector
 	keyCopies  []*vector.Vector
-	residual   *eval.Predicate
-	tested     assembler // the columns that the residual reads
+	residual   *pairTest // nil if there is none
+	searcher   *searcher // of the residual index, once this run has needed it
 	out        assembler
 
-	probeRows, buildRows []int32       // pairs with equal keys
+	// Of the batch that is being probed.
+	worker *flow.Worker
+	batch  *vector.Batch
+	push   flow.Push
+	test   *pairTest // what the waiting pairs have yet to pass, or nil
+
+	probeRows, buildRows []int32       // the waiting pairs
 	matched              vector.Bitmap // rows of the probe batch, if that side keeps any
 	found                vector.Bitmap // rows of the build side, if that side keeps any
 	kept                 []int32
+}
+
+// pairTest is a predicate over pairs of rows.
+type pairTest struct {
+	*eval.Predicate
+	columns assembler
+}
+
+func (j *Join) newPairTest(e operators.Expr) (*pairTest, error) {
+	columns := operators.ColumnsOf(e).Sorted()
+	predicate, err := eval.NewPredicate(columns, e)
+	return &pairTest{predicate, j.newAssembler(columns)}, err
 }
 
 func (j *Join) newProber() (p *prober, err error) {
@@ -31,9 +49,7 @@ func (j *Join) newProber() (p *prober, err error) {
 		p.keyCopies = append(p.keyCopies, vector.New(j.Probe.Columns[column].Type))
 	}
 	if j.Residual != nil {
-		columns := operators.ColumnsOf(j.Residual).Sorted()
-		p.tested = j.newAssembler(columns)
-		p.residual, err = eval.NewPredicate(columns, j.Residual)
+		p.residual, err = j.newPairTest(j.Residual)
 	}
 	return p, err
 }
@@ -44,6 +60,8 @@ func (p *prober) probe(w *flow.Worker, b *vector.Batch, rows []int32, push flow.
 		return err
 	}
 	rows = store.Selected(b, rows)
+	p.worker, p.batch, p.push, p.test = w, b, push, p.residual
+	p.probeRows, p.buildRows = p.probeRows[:0], p.buildRows[:0]
 	if p.Probe.Keep != None {
 		p.matched = store.Extended(p.matched[:0], (b.Len+63)/64)
 	}
@@ -53,11 +71,13 @@ func (p *prober) probe(w *flow.Worker, b *vector.Batch, rows []int32, push flow.
 	switch only, unique := p.index.Unique(); {
 	case unique:
 		p.pairUnique(rows, ids, only)
-		err = p.flush(w, b, push)
+		err = p.flush()
+	case p.narrowed != nil:
+		err = p.pairByResidual(rows, ids)
 	case !p.Pairs && p.residual == nil:
 		p.noteMatches(rows, ids)
 	default:
-		err = p.pairAll(w, b, rows, ids, push)
+		err = p.pairAll(rows, ids)
 	}
 	if err != nil || p.Probe.Keep == None {
 		return err
@@ -108,41 +128,95 @@ func (p *prober) noteMatches(rows, ids []int32) {
 	}
 }
 
-// pairAll goes through the pairs a batch at a time. Where only the existence of a match counts, it leaves out the
-// rows already known to have one.
-func (p *prober) pairAll(w *flow.Worker, b *vector.Batch, rows, ids []int32, push flow.Push) error {
-	skipFound, skipMatched := !p.Pairs && p.Build.Keep != None, !p.Pairs && p.Probe.Keep != None
-	p.probeRows, p.buildRows = p.probeRows[:0], p.buildRows[:0]
+// pairAll goes through all the pairs with equal keys.
+func (p *prober) pairAll(rows, ids []int32) error {
 	for i, id := range ids {
 		if id < 0 {
 			continue
 		}
-		for _, match := range p.index.Rows(id) {
-			if skipFound && p.found.Has(int(match)) {
-				continue
-			}
-			p.probeRows, p.buildRows = append(p.probeRows, rows[i]), append(p.buildRows, match)
-			if len(p.buildRows) < vector.BatchRows {
-				continue
-			}
-			if err := p.flush(w, b, push); err != nil {
-				return err
-			}
-			if skipMatched && p.matched.Has(int(rows[i])) {
-				break
-			}
+		_, err := p.offer(rows[i], p.index.Rows(id))
+		if err != nil {
+			return err
 		}
 	}
-	return p.flush(w, b, push)
+	return p.flush()
+}
+
+// seeksBuildRows reports whether all that counts is which build rows have a match.
+func (p *prober) seeksBuildRows() bool { return !p.Pairs && p.Build.Keep != None }
+
+// offer pairs a probe row with some build rows, and reports whether more would be of use. Where only the existence of
+// a match counts, it leaves out the rows already known to have one.
+func (p *prober) offer(row int32, matches []int32) (more bool, err error) {
+	switch {
+	case p.Pairs:
+		return p.wait(row, matches)
+	case p.Probe.Keep != None:
+		return p.seekMatch(row, matches)
+	case p.test == nil:
+		setAll(p.found, matches)
+		return true, nil
+	}
+	p.kept = p.kept[:0]
+	for _, match := range matches {
+		if !p.found.Has(int(match)) {
+			p.kept = append(p.kept, match)
+		}
+	}
+	if len(p.kept) == 0 {
+		err = p.worker.Check()
+		return err == nil, err
+	}
+	return p.wait(row, p.kept)
+}
+
+// seekMatch tests a long list in growing pieces, since its first rows often hold a match.
+func (p *prober) seekMatch(row int32, matches []int32) (more bool, err error) {
+	if p.test == nil && len(matches) > 0 {
+		p.matched.Set(int(row))
+	}
+	for piece := 32; len(matches) > 0 && !p.matched.Has(int(row)); piece *= 2 {
+		n := min(piece, len(matches))
+		_, err = p.wait(row, matches[:n])
+		if err == nil && n == piece {
+			err = p.flush()
+		}
+		if err != nil {
+			return false, err
+		}
+		matches = matches[n:]
+	}
+	return !p.matched.Has(int(row)), nil
+}
+
+// wait adds to the waiting pairs, and flushes each batch of them. It reports false with an error.
+func (p *prober) wait(row int32, matches []int32) (bool, error) {
+	for len(matches) > 0 {
+		n := min(len(matches), vector.BatchRows-len(p.buildRows))
+		probeRows, buildRows := p.probeRows, p.buildRows
+		for _, match := range matches[:n] {
+			probeRows, buildRows = append(probeRows, row), append(buildRows, match)
+		}
+		p.probeRows, p.buildRows, matches = probeRows, buildRows, matches[n:]
+		if len(buildRows) < vector.BatchRows {
+			break
+		}
+		err := p.flush()
+		if err != nil {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // flush tests the waiting pairs, notes those that pass, and pushes them if pairs are output.
-func (p *prober) flush(w *flow.Worker, b *vector.Batch, push flow.Push) error {
+func (p *prober) flush() error {
+	w, b, push := p.worker, p.batch, p.push
 	if err := w.Check(); err != nil || len(p.buildRows) == 0 {
 		return err
 	}
-	if p.residual != nil {
-		if err := p.applyResidual(w, b); err != nil {
+	if p.test != nil {
+		if err := p.applyTest(); err != nil {
 			return err
 		}
 	}
@@ -200,12 +274,12 @@ func setAll(set vector.Bitmap, rows []int32) {
 	}
 }
 
-// applyResidual drops the waiting pairs that fail the residual.
-func (p *prober) applyResidual(w *flow.Worker, b *vector.Batch) error {
-	p.residual.RunUnder(w.Context(), p.Env.Stage)
+// applyTest drops the waiting pairs that fail the test.
+func (p *prober) applyTest() error {
+	p.test.RunUnder(p.worker.Context(), p.Env.Stage)
 	probeRows, buildRows, kept := p.probeRows, p.buildRows, 0
-	err := p.eachBatch(&p.tested, b, probeRows, buildRows, func(pairs *vector.Batch, first int) error {
-		passed, err := p.residual.Select(pairs, nil)
+	err := p.eachBatch(&p.test.columns, p.batch, probeRows, buildRows, func(pairs *vector.Batch, first int) error {
+		passed, err := p.test.Select(pairs, nil)
 		if err != nil {
 			return flow.At(p.Place, err)
 		}

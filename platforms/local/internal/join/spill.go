@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/wayang/wayang/internal/compute/pieces"
+	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/local/internal/flow"
 	"github.com/wayang/wayang/platforms/local/internal/keys"
 	"github.com/wayang/wayang/platforms/local/internal/store"
@@ -22,7 +23,7 @@ const (
 func (j *Join) hold(ctx context.Context) (err error) {
 	types := store.Types(j.Build.Columns)
 	var spilling atomic.Bool
-	rows := j.Env.NewHolder(types, holder, flow.Overhead{PerRow: indexBytes, Copied: j.longKeys()})
+	rows := j.Env.NewHolder(types, holder, flow.Overhead{PerRow: j.rowBytes(), Copied: j.longKeys()})
 	parts := sync.OnceValue(func() *flow.Partitions { return j.Env.NewPartitions(types, j.Build.Keys, j.Keys) })
 	overflow := func(w *flow.Worker, t *store.Table) error {
 		spilling.Store(true)
@@ -51,9 +52,24 @@ func (j *Join) hold(ctx context.Context) (err error) {
 	return j.spilled.Finish()
 }
 
-// longKeys returns the build side's key columns of text and lists, which the index copies.
+// rowBytes returns about what the indexes take for each row, at most.
+func (j *Join) rowBytes() int64 {
+	if j.plan == nil {
+		return indexBytes
+	}
+	return indexBytes + j.plan.rowBytes
+}
+
+// longKeys returns the build side's columns of text and lists that the indexes copy, once for each copy.
 func (j *Join) longKeys() []int {
-	return slices.DeleteFunc(slices.Clone(j.Build.Keys), func(column int) bool {
+	copied := slices.Clone(j.Build.Keys)
+	if j.plan != nil {
+		for _, c := range operators.ColumnsOf(j.plan.build...) {
+			at := operators.IndexOf(j.Build.Columns, c.ID)
+			copied = append(copied, at, at) // as an operand, and in a hash table
+		}
+	}
+	return slices.DeleteFunc(copied, func(column int) bool {
 		return !pieces.Varies(vector.LayoutOf(j.Build.Columns[column].Type))
 	})
 }
@@ -159,7 +175,7 @@ func (p pair) eachPiece(ctx context.Context, pairs bool, push flow.Push) error {
 }
 
 func (j *Join) hasRoom(rows int, keyBytes int64) bool {
-	return rows < store.MaxRows/2 && !j.Env.Crowded(int64(rows)*indexBytes+keyBytes)
+	return rows < store.MaxRows/2 && !j.Env.Crowded(int64(rows)*j.rowBytes()+keyBytes)
 }
 
 // siftSpilled reads the spilled build side again for the sieves, which spare the disk the probe rows that they drop.

@@ -243,3 +243,35 @@ func (x *Index) Rows(id int32) []int32 {
 	}
 	return x.rows[x.starts[id]:x.starts[id+1]]
 }
+
+// Len returns the number of ids.
+func (x *Index) Len() int {
+	if x.starts == nil {
+		return len(x.rows)
+	}
+	return len(x.starts) - 2
+}
+
+// IDs returns the id of each of the table's rows, or -1 for one that matches nothing.
+func (x *Index) IDs(rows int) []int32 {
+	ids := slices.Repeat([]int32{-1}, rows)
+	for id := range int32(x.Len()) {
+		for _, row := range x.Rows(id) {
+			ids[row] = id
+		}
+	}
+	return ids
+}
+
+// MeanMatches returns how many rows have a row's key, on average.
+func (x *Index) MeanMatches() float64 {
+	if x.starts == nil {
+		return 1
+	}
+	var pairs float64
+	for id := range int32(x.Len()) {
+		count := float64(len(x.Rows(id)))
+		pairs += count * count
+	}
+	return pairs / float64(max(len(x.rows), 1))
+}

@@ -44,11 +44,7 @@ func (c *compiler) join(n *operators.Join) (s stream, err error) {
 	equalities, rest := c.analysis.JoinKeys(n)
 	for _, key := range equalities {
 		left.keys, right.keys = append(left.keys, key.Left), append(right.keys, key.Right)
-		t := key.Left.Type()
-		if key.Right.Type().Precision > t.Precision {
-			t = key.Right.Type()
-		}
-		j.Keys = append(j.Keys, keys.Key{Type: t, Strict: !key.NullsMatch})
+		j.Keys = append(j.Keys, join.KeyOf(key.Left, key.Right, key.NullsMatch))
 	}
 	if len(rest) > 0 {
 		j.Residual = operators.AllOf(rest...)

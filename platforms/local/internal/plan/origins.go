@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/wayang/wayang/internal/compute/eval"
+	"github.com/wayang/wayang/internal/compute/joincond"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/local/internal/flow"
 )
@@ -34,21 +35,15 @@ func (o origins) bound(predicate operators.Expr) {
 	}
 }
 
-var mirrored = map[operators.Func]operators.Func{
-	operators.Equal: operators.Equal,
-	operators.Less:  operators.Greater, operators.LessOrEqual: operators.GreaterOrEqual,
-	operators.Greater: operators.Less, operators.GreaterOrEqual: operators.LessOrEqual,
-}
-
 // rangeOf returns an expression that lies in a closed range whenever term is true, or nil. A nil end is unlimited.
 func rangeOf(term operators.Expr) (e operators.Expr, low, high operators.Value) {
 	call, ok := term.(*operators.Call)
-	if !ok || mirrored[call.Func] == "" && call.Func != operators.In {
+	if !ok || call.Func == operators.NotDistinct || joincond.Mirrored(call.Func) == "" && call.Func != operators.In {
 		return nil, nil, nil
 	}
 	f, e, constants := call.Func, call.Args[0], call.Args[1:]
 	if _, isLiteral := e.(*operators.Literal); isLiteral && f != operators.In {
-		f, e, constants = mirrored[f], call.Args[1], call.Args[:1]
+		f, e, constants = joincond.Mirrored(f), call.Args[1], call.Args[:1]
 	}
 	t := e.Type()
 	for _, constant := range constants {
