@@ -60,6 +60,38 @@ func Children(n Node) []Node {
 	return children
 }
 
+// MapChildren returns n with each of its [Children] replaced by what change gives for it.
+func MapChildren(n Node, change func(Node) Node) Node {
+	changeAll := func(nodes []Node) []Node {
+		changed := make([]Node, len(nodes))
+		for i, child := range nodes {
+			changed[i] = change(child)
+		}
+		return changed
+	}
+	n = WithInputs(n, changeAll(n.Inputs())...)
+	n = MapExpressions(n, func(e Expr) Expr { return mapSubqueries(e, change) })
+	if loop, ok := n.(*Loop); ok {
+		return loop.WithBody(changeAll(loop.Body()))
+	}
+	return n
+}
+
+func mapSubqueries(e Expr, change func(Node) Node) Expr {
+	return Rewrite(e, func(e Expr) Expr {
+		subquery, ok := e.(*Subquery)
+		if !ok {
+			return e
+		}
+		changed := *subquery
+		changed.Plan = change(subquery.Plan)
+		if changed.Value != nil {
+			changed.Value = mapSubqueries(subquery.Value, change)
+		}
+		return &changed
+	})
+}
+
 // Consumers returns the readers of each node under the roots. One that reads a node twice is listed twice.
 func Consumers(roots ...Node) map[Node][]Node {
 	nodes := PostOrder(roots...)

@@ -29,6 +29,8 @@ type Target struct {
 	// Newest names the column that orders the versions of a key, for Upsert and History. A job carries it out in its
 	// plan, so no platform has to.
 	Newest string
+	// CommitsLast puts the commit after those of the job's other targets.
+	CommitsLast bool
 
 	// A job sets the other fields only for a platform that is a platforms.Merger.
 
@@ -37,9 +39,6 @@ type Target struct {
 	DeleteMarker string
 	// AddsColumns lets the write add the columns that the table lacks.
 	AddsColumns bool
-	// Versions says that the last column of Key tells apart the versions of one row. Two jobs that write different
-	// versions of the same row then conflict.
-	Versions bool
 	// State has the changes to make, in the write's own transaction, to the state that is kept with the table.
 	State []StateChange
 }

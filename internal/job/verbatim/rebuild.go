@@ -24,7 +24,7 @@ func (r *rewriter) rebuild(original operators.Node) operators.Node {
 	}
 	n := original
 	if len(r.wanted) > 0 {
-		n = r.overRebuiltInputs(original)
+		n = operators.MapChildren(original, r.rebuild)
 	}
 	if write, ok := original.(*operators.Write); ok {
 		n = r.write(write, n.(*operators.Write))
@@ -34,30 +34,6 @@ func (r *rewriter) rebuild(original operators.Node) operators.Node {
 	}
 	r.rebuilt[original] = n
 	return n
-}
-
-func (r *rewriter) overRebuiltInputs(n operators.Node) operators.Node {
-	n = operators.WithInputs(n, r.rebuildAll(n.Inputs())...)
-	n = operators.MapExpressions(n, r.rebuildSubqueries)
-	if loop, ok := n.(*operators.Loop); ok {
-		return loop.WithBody(r.rebuildAll(loop.Body()))
-	}
-	return n
-}
-
-func (r *rewriter) rebuildSubqueries(e operators.Expr) operators.Expr {
-	return operators.Rewrite(e, func(e operators.Expr) operators.Expr {
-		subquery, ok := e.(*operators.Subquery)
-		if !ok {
-			return e
-		}
-		rebuilt := *subquery
-		rebuilt.Plan = r.rebuild(subquery.Plan)
-		if rebuilt.Value != nil {
-			rebuilt.Value = r.rebuildSubqueries(subquery.Value)
-		}
-		return &rebuilt
-	})
 }
 
 func (r *rewriter) addCopies(original, n operators.Node) operators.Node {
