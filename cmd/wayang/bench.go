@@ -19,6 +19,8 @@ import (
 type benchFlags struct {
 	options               bench.Options
 	match, baseline, save string
+	queries               string
+	seed                  uint64
 	maxRegression         percentage
 	scale                 float64
 	format                *choice
@@ -44,6 +46,8 @@ func (a *app) benchCommand() *cobra.Command {
 	flags.IntVar(&f.options.Repeats, "repeats", 0, "time each job `N` times; 0 only checks answers (by default the suite chooses)")
 	flags.Float64Var(&f.options.Cutoff, "cutoff", 2, "stop a forced placement after `N` times the chosen plan's time; 0 never does")
 	flags.Float64Var(&f.scale, "scale", 1, "multiply by `N` the size of the data that a suite makes for itself")
+	flags.StringVar(&f.queries, "queries", "", "read the queries of the tpcds suite from `DIR`")
+	flags.Uint64Var(&f.seed, "seed", 1, "draw the queries of the fresh suite from seed `N` on")
 	flags.StringVar(&f.options.Answers, "answers", "", "check against the published answers in `DIR`")
 	flags.StringVar(&f.save, "save", "", "also write the report as JSON to `FILE`")
 	flags.StringVar(&f.baseline, "baseline", "", "check answers and times against the JSON report in `FILE`")
@@ -104,6 +108,7 @@ func (a *app) withBenchEnv(ctx context.Context, use func(context.Context, bench.
 	}
 	// A peer that is not installed is left out.
 	env.DuckDB, _ = exec.LookPath("duckdb")
+	env.Python, _ = exec.LookPath("python3")
 	env.Psql, _ = exec.LookPath("psql")
 	var err error
 	if env.Executable, err = os.Executable(); err == nil {
@@ -124,7 +129,7 @@ func (a *app) bench(ctx context.Context, suite bench.Suite, env bench.Env, f *be
 	if !a.flags.quiet {
 		f.options.Progress = func(result bench.Result) { a.say("%s\n", result) }
 	}
-	env.Scale = f.scale
+	env.Scale, env.Queries, env.Seed = f.scale, f.queries, f.seed
 	report, err := bench.Run(ctx, suite, env, f.options)
 	if err != nil {
 		return err

@@ -25,12 +25,25 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+func putOnPath(t *testing.T, program string) {
+	t.Setenv("PATH", filepath.Dir(program)+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
+// usePython puts first on the path the Python that an engine of .ci/engines names.
+func usePython(t *testing.T, variable string) {
+	t.Helper()
+	if os.Getenv(variable) == "" {
+		t.Skip(variable + " is not set")
+	}
+	putOnPath(t, os.Getenv(variable))
+}
+
 // benchReport runs a suite that must succeed, and whose every answer must have been compared with another.
 func benchReport(t *testing.T, args ...string) bench.Report {
 	t.Helper()
 	t.Setenv(actAsCommand, "1")
 	if duckdb := os.Getenv("WAYANG_TEST_DUCKDB"); duckdb != "" {
-		t.Setenv("PATH", filepath.Dir(duckdb)+string(os.PathListSeparator)+os.Getenv("PATH"))
+		putOnPath(t, duckdb)
 	}
 	status, stdout, stderr := call(t, "", slices.Concat([]string{"bench", "--quiet", "--format=json"}, args)...)
 	var report bench.Report
@@ -54,6 +67,35 @@ func wantChecked(t *testing.T, report bench.Report, cases int, against ...string
 
 func TestBenchWordCount(t *testing.T) {
 	wantChecked(t, benchReport(t, "wordcount", "--scale=0.001", "--repeats=1"), 2, "known answer")
+}
+
+func TestBenchEverydayTables(t *testing.T) {
+	if testing.Short() {
+		t.Skip("Spark writes some of the tables")
+	}
+	usePython(t, "WAYANG_TEST_DUCKDB2")
+	data := "--data=" + filepath.Join(t.TempDir(), "tables")
+	everyday := benchReport(t, "everyday", data, "--scale=0.001", "--repeats=0")
+	wantChecked(t, everyday, max(len(everyday.Results), 80), "duckdb")
+
+	fresh := benchReport(t, "fresh", data, "--seed=1000", "--run=^10[0-3]")
+	wantChecked(t, fresh, 40, "duckdb")
+	if len(fresh.Verdict) != 11 || !strings.Contains(fresh.Verdict[1], "SELECT") {
+		t.Errorf("want a summary and the ten worst queries, got %q", fresh.Verdict)
+	}
+}
+
+func TestBenchQueriesOfAFolder(t *testing.T) {
+	usePython(t, "WAYANG_TEST_DUCKDB2")
+	inFolder(t, map[string]string{
+		"data/teas.csv": "name,grams\nsencha,7\nmatcha,2\n",
+		"queries/a.sql": "-- Two statements.\nSELECT sum(grams) / 2 FROM teas;\nSELECT min(name) FROM teas;\n-- End.\n",
+	})
+	report := benchReport(t, "tpcds", "--data=data", "--queries=queries", "--repeats=1")
+	wantChecked(t, report, 2, "duckdb")
+	if peer := report.Results[1].Timings[1]; report.Results[1].Name != "a-2" || peer.Samples[0].Wall <= 0 {
+		t.Errorf("the second result is %+v", report.Results[1])
+	}
 }
 
 func TestBenchML(t *testing.T) {
@@ -84,6 +126,15 @@ func TestBenchTPCH(t *testing.T) {
 			return len(r.Checked) == 0 && strings.Contains(r.Name, "/postgres/") // psql is not installed
 		})
 		wantChecked(t, report, max(3*count, len(report.Results)), "duckdb", "psql")
+	})
+	t.Run("beside DuckDB's scanner", func(t *testing.T) {
+		usePython(t, "WAYANG_TEST_SCANNER")
+		wantChecked(t, benchReport(t, "copy", "--data", data, database, "--repeats=1"), 2, "duckdb")
+		report := benchReport(t, "tpch", "--data", data, database, "--repeats=1", "--run=facts.*q05")
+		wantChecked(t, report, 2, "duckdb")
+		if len(report.Results[0].Timings) != 2 {
+			t.Errorf("DuckDB was not timed: %+v", report.Results[0])
+		}
 	})
 	t.Run("placement", func(t *testing.T) {
 		queries, count := "q(05|10|17|21)", 4

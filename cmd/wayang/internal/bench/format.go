@@ -101,7 +101,7 @@ func (r *Result) cells(others []string) []string {
 		case other.CutOff > 0:
 			cells = append(cells, other.String())
 		default:
-			cells = append(cells, fmt.Sprintf("%s (%.2f×)", other, ratio(subject.Median(), other.Median())))
+			cells = append(cells, fmt.Sprintf("%s (%.2f×)", other, r.ratioTo(*other)))
 		}
 	}
 	return cells
@@ -145,7 +145,7 @@ func comparison(results []Result, name string) string {
 			return ""
 		}
 		own, others = own+result.Timings[0].Median(), others+other.Median()
-		logs = append(logs, math.Log(ratio(result.Timings[0].Median(), other.Median())))
+		logs = append(logs, math.Log(result.ratioTo(*other)))
 	}
 	return fmt.Sprintf("%s against %s: geometric mean %.2f×, worst %.2f×, in total %.2f× (%s against %s)\n",
 		results[0].Timings[0].Name, name, math.Exp(lo.Mean(logs)), math.Exp(slices.Max(logs)),

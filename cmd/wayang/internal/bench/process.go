@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -21,19 +20,28 @@ type Sample struct {
 // Command returns a contender that is a whole process, which prints its answer as CSV under a header.
 func Command(name, program string, args ...string) Contender {
 	return Contender{Name: name, Run: func(ctx context.Context) (Sample, Output, error) {
-		var stdout, stderr bytes.Buffer
-		command := exec.CommandContext(ctx, program, args...)
-		command.Stdout, command.Stderr = &stdout, &stderr
-		// An interrupt lets it cancel its statement, which would otherwise slow down the next contender.
-		command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
-		command.WaitDelay = 10 * time.Second
-		if err := command.Run(); err != nil {
-			return Sample{}, nil, fmt.Errorf("%w\n%s", err, strings.TrimSpace(stderr.String()))
-		}
-		state := command.ProcessState
-		sample := Sample{CPU: state.UserTime() + state.SystemTime(), PeakBytes: peakBytes(state)}
-		return sample, func() (Answer, error) { return ParseCSV(&stdout) }, nil
+		sample, stdout, err := runProcess(ctx, program, args...)
+		return sample, csvOutput(stdout), err
 	}}
+}
+
+func csvOutput(text string) Output {
+	return func() (Answer, error) { return ParseCSV(strings.NewReader(text)) }
+}
+
+// runProcess returns what a program used and what it printed.
+func runProcess(ctx context.Context, program string, args ...string) (Sample, string, error) {
+	var stdout, stderr strings.Builder
+	command := exec.CommandContext(ctx, program, args...)
+	command.Stdout, command.Stderr = &stdout, &stderr
+	// An interrupt lets it cancel its statement, which would otherwise slow down the next contender.
+	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
+	command.WaitDelay = 10 * time.Second
+	if err := command.Run(); err != nil {
+		return Sample{}, "", fmt.Errorf("%w\n%s", err, strings.TrimSpace(stderr.String()))
+	}
+	state := command.ProcessState
+	return Sample{CPU: state.UserTime() + state.SystemTime(), PeakBytes: peakBytes(state)}, stdout.String(), nil
 }
 
 // inTurn returns a contender that runs several, and has the answer of the last. It is missing if any of them is.
@@ -58,14 +66,6 @@ func (e *Env) Wayang(name, subcommand string, args ...string) Contender {
 	return Command(name, e.Executable, slices.Concat([]string{subcommand, "--quiet", "--format=csv"}, e.Flags, args)...)
 }
 
-// duckDB returns a contender that runs a script in the DuckDB CLI, if that is installed.
-func (e *Env) duckDB(script string) Contender {
-	if e.DuckDB == "" {
-		return Contender{}
-	}
-	return Command("duckdb", e.DuckDB, "-init", os.DevNull, "-bail", "-csv", "-nullvalue", "", "-c", script)
-}
-
 // psql returns a contender that runs a statement in psql, if that is installed.
 func (e *Env) psql(database Platform, statement string, args ...string) Contender {
 	if e.Psql == "" {
@@ -73,6 +73,3 @@ func (e *Env) psql(database Platform, statement string, args ...string) Contende
 	}
 	return Command("psql", e.Psql, append(args, "-X", "--quiet", "--csv", "-d", database.URL, "-c", statement)...)
 }
-
-// quote returns text as a literal for DuckDB.
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

@@ -42,6 +42,7 @@ type Machine struct {
 // Result is the outcome of one case.
 type Result struct {
 	Name    string   `json:"name"`
+	Text    string   `json:"text,omitempty"` // of a query that was drawn
 	Error   string   `json:"error,omitempty"`
 	Digest  string   `json:"digest,omitempty"`  // of the answer
 	Checked []string `json:"checked,omitempty"` // what the answer agreed with
@@ -53,6 +54,7 @@ type Timing struct {
 	Name    string        `json:"name"`
 	Samples []Sample      `json:"samples,omitempty"`
 	CutOff  time.Duration `json:"cut_off_ns,omitempty"` // when it was stopped, in which case it has no samples
+	Offset  time.Duration `json:"offset_ns,omitempty"`  // added to both times in a ratio to this contender
 }
 
 func newReport(ctx context.Context, suite Suite, env *Env) *Report {
@@ -66,6 +68,9 @@ func newReport(ctx context.Context, suite Suite, env *Env) *Report {
 		if version, err := exec.CommandContext(ctx, program[0], "--version").Output(); err == nil {
 			report.Programs = append(report.Programs, program[1]+strings.TrimSpace(string(version)))
 		}
+	}
+	if env.module.version != "" {
+		report.Programs = append(report.Programs, "duckdb for Python "+env.module.version)
 	}
 	return report
 }
@@ -141,6 +146,11 @@ func (r *Report) Regressions(baseline *Report, allowed float64) error {
 }
 
 func (r *Result) isTimed() bool { return len(r.Timings) > 0 && len(r.Timings[0].Samples) > 0 }
+
+// ratioTo returns the subject's time over another contender's.
+func (r *Result) ratioTo(other Timing) float64 {
+	return ratio(r.Timings[0].Median()+other.Offset, other.Median()+other.Offset)
+}
 
 // timing returns the named contender's, or nil.
 func (r *Result) timing(name string) *Timing {

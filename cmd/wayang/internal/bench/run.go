@@ -30,6 +30,9 @@ func Run(ctx context.Context, suite Suite, env Env, options Options) (report *Re
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(env.Scratch)) }()
+	if err := env.findModule(ctx); err != nil {
+		return nil, err
+	}
 	cases, err := suite.Cases(ctx, &env)
 	if err != nil {
 		return nil, err
@@ -78,7 +81,7 @@ func (o Options) choose(all []Case) ([]Case, error) {
 }
 
 func (o Options) run(ctx context.Context, c Case) Result {
-	result := Result{Name: c.Name}
+	result := Result{Name: c.Name, Text: c.Text}
 	timed, err := o.check(ctx, c, &result)
 	// The contenders take turns, so that a change in the machine's load falls on all of them.
 	for i := 0; i < o.Repeats*len(timed) && err == nil; i++ {
@@ -124,7 +127,8 @@ func (o Options) check(ctx context.Context, c Case, result *Result) (timed []Con
 			return nil, fmt.Errorf("the answers of %s and %s differ: %w", subject.Name, contender.Name, err)
 		}
 		if result.Checked = append(result.Checked, contender.Name); contender.Role != Witness {
-			timed, result.Timings = append(timed, contender), append(result.Timings, Timing{Name: contender.Name})
+			timed = append(timed, contender)
+			result.Timings = append(result.Timings, Timing{Name: contender.Name, Offset: contender.Offset})
 		}
 	}
 	return timed, nil

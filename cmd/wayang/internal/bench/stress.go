@@ -3,10 +3,8 @@ package bench
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/wayang/wayang/pipelines/stress"
 )
@@ -28,22 +26,12 @@ func stressCases(ctx context.Context, env *Env) ([]Case, error) {
 	if _, _, err := env.Wayang("make", "run", rows, filepath.Join(dir, "data", "make.yaml")).Run(ctx); err != nil {
 		return nil, err
 	}
-	data, views := filepath.Join(dir, "data", "out"), ""
-	for _, table := range []string{"events", "offers"} {
-		views += fmt.Sprintf("CREATE VIEW %s AS FROM %s;\n", table, quote(filepath.Join(data, table+".parquet")))
+	queries, err := readQueries(stress.Files)
+	if err != nil {
+		return nil, err
 	}
-	names, err := fs.Glob(stress.Files, "*.sql")
-	var cases []Case
-	for _, name := range names {
-		text, err := stress.Files.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		ours := env.Wayang("wayang", "sql", "--data="+data, "--on=go", "--file", filepath.Join(dir, name))
-		cases = append(cases, Case{
-			Name:       fmt.Sprintf("scale%v/%s", env.Scale, strings.TrimSuffix(name, ".sql")),
-			Contenders: installed(ours, env.duckDB(views+string(text))),
-		})
+	for i := range queries {
+		queries[i].name = fmt.Sprintf("scale%v/%s", env.Scale, queries[i].name)
 	}
-	return cases, err
+	return casesOnFiles(ctx, env, filepath.Join(dir, "data", "out"), queries)
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -30,6 +31,10 @@ type Suite struct {
 func Suites() []Suite {
 	return []Suite{
 		tpchSuite(),
+		tpcdsSuite(),
+		everydaySuite(),
+		freshSuite(),
+		copySuite(),
 		placementSuite(),
 		wordCountSuite(),
 		stressSuite(),
@@ -60,9 +65,14 @@ type Env struct {
 	Flags      []string   // the other flags that every call of the command takes
 	Memory     int64      // the budget given with --memory, or 0
 	Scale      float64    // multiplies the size of the data that a suite makes for itself
+	Queries    string     // the folder given with --queries
+	Seed       uint64     // of the first query that a suite draws
+	Python     string     // empty if it is not installed
 	DuckDB     string     // the DuckDB CLI; empty if it is not installed
 	Psql       string     // empty if it is not installed
 	Scratch    string     // a folder that is removed after the run
+
+	module duckDBModule
 }
 
 // Platform is a platform as the command line gives it.
@@ -82,12 +92,16 @@ type Case struct {
 	Contenders []Contender
 	// Want, if set, is the right answer.
 	Want *Answer
+	// Text, if set, is a query that the user has no other way to see.
+	Text string
 }
 
 // Contender is one way to do a job.
 type Contender struct {
 	Name string
 	Role Role
+	// Offset is added to both times in a ratio to this contender, so that a few milliseconds do not decide it.
+	Offset time.Duration
 	// Run does the job once. It need not fill in Sample.Wall.
 	Run func(ctx context.Context) (Sample, Output, error)
 }

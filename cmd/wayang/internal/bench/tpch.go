@@ -2,7 +2,10 @@ package bench
 
 import (
 	"context"
+	"fmt"
 	"path"
+
+	"github.com/samber/lo"
 )
 
 func tpchSuite() Suite {
@@ -41,10 +44,17 @@ func tpchCases(ctx context.Context, env *Env) ([]Case, error) {
 func tpchContenders(env *Env, data tpchData, l layout, flags []string, q query) []Contender {
 	switch l.name {
 	case allInFiles.name:
-		return installed(q.wayang(env, "wayang", flags, "--on=go"), q.duckDB(env, data.paths))
+		return env.besideDuckDB(q.wayang(env, "wayang", flags, "--on=go"), q.views(data.paths), q.text)
 	case allInPostgres.name:
 		return installed(q.wayang(env, "wayang", flags, "--on="+data.database.Name), env.psql(*data.database, q.text))
-	default:
-		return installed(q.wayang(env, "wayang", flags), q.duckDB(env, data.paths).As(Witness))
 	}
+	ours := q.wayang(env, "wayang", flags)
+	if env.module.scanner == "" {
+		return installed(ours, q.duckDB(env, data.paths).As(Witness))
+	}
+	setup := env.attach(*data.database) + q.views(lo.PickByKeys(data.paths, l.inFiles))
+	for _, table := range lo.Without(tpchTables, l.inFiles...) {
+		setup += fmt.Sprintf("CREATE VIEW %[1]s AS FROM pg.%[1]s;\n", table)
+	}
+	return env.besideDuckDB(ours, setup, q.text)
 }

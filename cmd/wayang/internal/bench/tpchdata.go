@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -91,51 +89,16 @@ func (d tpchData) flags(env *Env, l layout) ([]string, error) {
 	return []string{"--data=" + dir, d.database.flag()}, err
 }
 
-// query is one of the 22.
-type query struct{ name, text string }
-
 func tpchQueries() []query {
 	return lo.Times(22, func(i int) query {
 		name := fmt.Sprintf("q%02d", i+1)
-		return query{name, tpchFile(name + ".sql")}
+		return query{name: name, text: tpchFile(name + ".sql")}
 	})
 }
 
 func tpchFile(name string) string {
 	text, _ := tpch.Files.ReadFile(name) // it is part of the program
 	return string(text)
-}
-
-func (q query) wayang(env *Env, name string, flags []string, more ...string) Contender {
-	return env.Wayang(name, "sql", slices.Concat(flags, more, []string{"--", q.text})...)
-}
-
-func (q query) names(table string) bool {
-	return slices.Contains(tpchTables, table) && regexp.MustCompile(`\b`+table+`\b`).MatchString(q.text)
-}
-
-// duckDB defines only the tables that the query names, since it would otherwise be timed opening the others.
-func (q query) duckDB(env *Env, paths map[string]string) Contender {
-	var script strings.Builder
-	for _, table := range slices.Sorted(maps.Keys(paths)) {
-		path := paths[table]
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			extension := ".parquet"
-			if isCSVFolder(path) {
-				extension = ".csv"
-			}
-			path = filepath.Join(path, "*"+extension)
-		}
-		if q.names(table) {
-			fmt.Fprintf(&script, "CREATE VIEW %s AS FROM %s;\n", table, quote(path))
-		}
-	}
-	return env.duckDB(script.String() + q.text)
-}
-
-func isCSVFolder(dir string) bool {
-	entries, _ := os.ReadDir(dir)
-	return len(entries) > 0 && filepath.Ext(entries[0].Name()) == ".csv"
 }
 
 // LoadTPCH copies each --data folder into its PostgreSQL database, and indexes it. The tables must not exist.
