@@ -9,71 +9,84 @@ import (
 	"github.com/wayang/wayang/operators"
 )
 
-// ErrAssertion is wrapped by the error of a job whose rows fail an assertion. The error shows some of those rows.
+// ErrAssertion is wrapped by the error of a job whose rows fail a check. The error lists every broken rule, with some
+// of the rows that break it.
 var ErrAssertion = build.ErrAssertion
 
-// Assert passes the rows on unchanged, and fails the job unless a condition is true for all of them. NULL is not true.
-// The job fails before it commits anything, but a loop over its rows may have seen some by then.
-func (t *Table) Assert(condition string, args ...any) *Table {
+// Check passes the rows on unchanged, and fails the job if they break any of the rules. The job fails before it
+// commits anything, but a loop over its rows may have seen some by then.
+func (t *Table) Check(rules ...Rule) *Table { return t.checked(job.Caller(), build.Fail, rules) }
+
+// Warn is [Table.Check] that lets the job go on. A broken rule goes to [WithWarnings], and into the job's [Report].
+func (t *Table) Warn(rules ...Rule) *Table { return t.checked(job.Caller(), build.Warn, rules) }
+
+// Divert separates the rows that keep all of the rules from those that break one. The bad rows have one more column,
+// failed_checks, which names the rules. Under [Unique], all rows that share a key are bad. Write both tables with
+// [Together], so that the rows are computed once.
+func (t *Table) Divert(rules ...Rule) (good, bad *Table) {
 	place := job.Caller()
-	return t.checked(place, func(c *job.Compilation, rows sql.Relation) ([]build.Check, error) {
-		binder, err := binderFor(c, args)
+	marked := t.then(place, func(c *job.Compilation, rows sql.Relation) (sql.Relation, error) {
+		checker, err := checkerOf(c, rows, rules)
 		if err != nil {
-			return nil, err
+			return rows, err
 		}
-		check, err := build.Holds(c.Context(), binder, rows, place.Source(condition))
-		return []build.Check{check}, err
-	})
-}
-
-// AssertNotNull is [Table.Assert] that no column of a list such as "id, placed" holds a NULL.
-func (t *Table) AssertNotNull(columns string) *Table {
-	return t.checkedOn(job.Caller(), columns, func(rows sql.Relation, listed []operators.Column) (checks []build.Check) {
-		for _, column := range listed {
-			checks = append(checks, build.NotNull(rows, column))
+		rows, root, err := checker.Mark(func(n operators.Node) operators.Node { return c.Settle(n, place) })
+		if err != nil {
+			return rows, err
 		}
-		return checks
+		return rows, c.Assert(root)
 	})
+	part := func(of func(sql.Relation) sql.Relation) *Table {
+		return marked.then(place, func(_ *job.Compilation, rows sql.Relation) (sql.Relation, error) { return of(rows), nil })
+	}
+	return part(build.GoodRows), part(build.BadRows)
 }
 
-// AssertUnique is [Table.Assert] that no two rows are equal in all the columns of a list. NULLs count as equal.
-func (t *Table) AssertUnique(columns string) *Table {
-	return t.checkedOn(job.Caller(), columns, func(rows sql.Relation, key []operators.Column) []build.Check {
-		return []build.Check{build.Unique(rows, key)}
-	})
+// Assert is [Table.Check] of [Holds].
+func (t *Table) Assert(condition string, args ...any) *Table {
+	return t.Check(Holds(condition, args...))
 }
 
-// AssertMinRows is [Table.Assert] that there are at least count rows.
-func (t *Table) AssertMinRows(count int) *Table { return t.counted(job.Caller(), count, build.MinRows) }
+// AssertNotNull is [Table.Check] of [NotNull].
+func (t *Table) AssertNotNull(columns string) *Table { return t.Check(NotNull(columns)) }
 
-// AssertMaxRows is [Table.Assert] that there are at most count rows.
-func (t *Table) AssertMaxRows(count int) *Table { return t.counted(job.Caller(), count, build.MaxRows) }
+// AssertUnique is [Table.Check] of [Unique].
+func (t *Table) AssertUnique(columns string) *Table { return t.Check(Unique(columns)) }
 
-func (t *Table) counted(place job.Place, count int, check func(sql.Relation, int64) build.Check) *Table {
-	return t.checked(place, func(_ *job.Compilation, rows sql.Relation) ([]build.Check, error) {
-		return []build.Check{check(rows, int64(count))}, checkCount(count)
-	})
-}
+// AssertMinRows is [Table.Check] of [MinRows].
+func (t *Table) AssertMinRows(count int) *Table { return t.Check(MinRows(count)) }
 
-func (t *Table) checkedOn(
-	place job.Place, columns string, checks func(sql.Relation, []operators.Column) []build.Check,
-) *Table {
-	return t.checked(place, func(c *job.Compilation, rows sql.Relation) ([]build.Check, error) {
-		if columns == "" {
-			return nil, errors.New("the list of columns is empty")
-		}
-		listed, err := columnsOf(c, rows, place.Source(columns))
-		return checks(rows, listed), err
-	})
-}
+// AssertMaxRows is [Table.Check] of [MaxRows].
+func (t *Table) AssertMaxRows(count int) *Table { return t.Check(MaxRows(count)) }
 
-// checked returns t, with some checks added to each job that reads it.
-func (t *Table) checked(place job.Place, checksOf func(*job.Compilation, sql.Relation) ([]build.Check, error)) *Table {
+// checked returns t, with a check added to each job that reads it.
+func (t *Table) checked(place job.Place, level build.Level, rules []Rule) *Table {
 	return t.then(place, func(c *job.Compilation, rows sql.Relation) (sql.Relation, error) {
-		checks, err := checksOf(c, rows)
-		for i := 0; i < len(checks) && err == nil; i++ {
-			err = c.Assert(checks[i], place)
+		checker, err := checkerOf(c, rows, rules)
+		if err != nil {
+			return rows, err
 		}
-		return rows, err
+		return rows, c.Assert(checker.Roots(level)...)
 	})
+}
+
+func checkerOf(c *job.Compilation, rows sql.Relation, rules []Rule) (*build.Checker, error) {
+	if len(rules) == 0 {
+		return nil, errors.New("a check needs at least one rule")
+	}
+	binder, err := c.Binder(nil)
+	if err != nil {
+		return nil, err
+	}
+	checker := build.NewChecker(c.Context(), binder, rows)
+	for _, rule := range rules {
+		if rule.add == nil {
+			return nil, errors.New("a rule is missing: make one with a function such as Holds")
+		}
+		err := rule.add(checking{checker, c, rows, rule.place})
+		if err != nil {
+			return nil, rule.place.Wrap(err)
+		}
+	}
+	return checker, nil
 }

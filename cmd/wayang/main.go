@@ -77,6 +77,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	a.flags.declare(root)
 	root.AddCommand(a.runCommand(), a.sqlCommand(), a.explainCommand(), a.validateCommand())
+	root.AddCommand(a.initCommand(), a.testCommand())
 	root.AddCommand(a.benchCommand(), a.schemaCommand(), a.versionCommand())
 	root.AddCommand(a.serveCommand(), a.accountCommand(), a.calibrateCommand())
 	return root
@@ -98,13 +99,16 @@ func (a *app) say(format string, args ...any) {
 
 // report writes errors with the lines that they point at.
 func (a *app) report(err error) {
-	if errors.Is(err, syscall.EPIPE) {
-		return
+	if !errors.Is(err, syscall.EPIPE) {
+		a.say("%s", a.render(err))
 	}
-	a.say("%s", compiler.Render(err, func(file string) ([]byte, error) {
+}
+
+func (a *app) render(err error) string {
+	return compiler.Render(err, func(file string) ([]byte, error) {
 		if text, ok := a.sources[file]; ok {
 			return []byte(text), nil
 		}
 		return os.ReadFile(file)
-	}))
+	})
 }

@@ -29,6 +29,7 @@ func (a *app) runCommand() *cobra.Command {
 		ValidArgsFunction: completePipelines,
 	}
 	set, format := declareSet(command), declareRowFormat(command)
+	only := command.Flags().StringSlice("only", nil, "write only the outputs of the datasets `NAME,...`")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		params, err := assignments("set", *set)
 		if err != nil {
@@ -38,7 +39,7 @@ func (a *app) runCommand() *cobra.Command {
 			return a.interruptible(command.Context(), func(ctx context.Context) error {
 				start, screen := time.Now(), a.newScreen()
 				options := wayang.PipelineOptions{
-					Params: params, Output: screen, Format: format.value, CSV: csvOptions(command),
+					Params: params, Only: *only, Output: screen, Format: format.value, CSV: csvOptions(command),
 				}
 				plan, err := wc.With(screen.options()...).Pipeline(args[0], options).RunWithPlan(ctx)
 				if screen.clear(); err == nil && !a.flags.quiet {

@@ -38,12 +38,14 @@ type chain struct {
 
 func (c *compilation) newChain(d *dataset) *chain {
 	binder := c.binder
+	binder.Params = c.literals
 	chain := &chain{compilation: c, dataset: d, binder: &binder}
 	binder.Relations = chain.relation
 	return chain
 }
 
 func (c *chain) run(steps steps) {
+	steps = c.withParams(steps)
 	for len(steps) > 0 {
 		items, length := deriveRun(steps)
 		taken := steps[:max(length, 1)]
@@ -109,7 +111,13 @@ func (c *chain) reportStep(err error) {
 		if _, placed := errors.AsType[*compiler.Error](err); !placed {
 			err = placeAt(c.step.key, err)
 		}
-		if !c.blind || !errors.Is(err, sql.ErrUnknownColumn) {
+		switch {
+		case !errors.Is(err, sql.ErrUnknownColumn):
+			c.report(err)
+		case c.blind:
+		case hasReference(c.step.value):
+			c.report(withRemark(err, " (in SQL, ${x} is a name and :x is a value)"))
+		default:
 			c.report(err)
 		}
 	}
@@ -121,6 +129,8 @@ func (c *chain) compileStep(first bool) (sql.Relation, error) {
 		return c.rows, errReported
 	}
 	switch role := s.kind.role; {
+	case role == macro:
+		return s.action.compile(c)
 	case role == source && !first:
 		return c.rows, fmt.Errorf("%s starts a dataset, so it must be the first step; "+
 			"give it a dataset of its own, and join or union that", s.kind.name)
@@ -130,7 +140,7 @@ func (c *chain) compileStep(first bool) (sql.Relation, error) {
 		return c.rows, fmt.Errorf("%s cannot be inside a loop; put it after", s.kind.name)
 	}
 	c.reportStep(c.checkPin())
-	rows, err := s.action.compile(c)
+	rows, err := c.actionOf(s).compile(c)
 	switch {
 	case err != nil || c.blind || s.kind.role == sink:
 		return c.rows, err
@@ -194,6 +204,13 @@ func (c *chain) relation(ctx context.Context, name compiler.Identifier) (sql.Rel
 
 // named returns a dataset, or else a table, qualified by its name.
 func (c *chain) named(name text) (sql.Relation, error) {
+	if hasReference(name.Original()) {
+		quoted, err := c.withNames(name.Original())
+		if err != nil {
+			return sql.Relation{}, err
+		}
+		return c.binder.Table(c.ctx, quoted.Source())
+	}
 	rows, found, err := c.relation(c.ctx, compiler.Identifier{Name: name.Text})
 	switch {
 	case err != nil:

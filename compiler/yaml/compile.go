@@ -44,17 +44,40 @@ type Options struct {
 	Dir       string                      // what the pipeline's paths are relative to
 	Set       map[string]string           // values for its params
 	LookupEnv func(string) (string, bool) // for ${env.NAME}; if nil, no variable is set
+	// Only names the datasets whose outputs are wanted; by default all. Those that they read keep only their checks.
+	Only []string
+	// Test names one of [Document.Tests]. The program then reads nothing but that test's fixtures, and writes nothing.
+	Test string
 	// Binder binds the pipeline's SQL, once params and datasets have been added to a copy. Its catalog is by default
 	// the environment.
 	Binder sql.Binder
 }
 
-// Compile returns the graph's Write and Output roots, in the order of the file. The Handle of an Output is a
-// [*Print] or a [*build.Assertion].
-func (d *Document) Compile(ctx context.Context, env Environment, options Options) ([]operators.Node, error) {
+// Program is a compiled pipeline.
+type Program struct {
+	// Roots are the graph's Write and Output nodes, in the order of the file. The Handle of an Output is a [*Print] or
+	// a [*build.Assertion].
+	Roots    []operators.Node
+	Datasets []Dataset // those that were compiled, each after those that it reads
+
+	// These are set for a test.
+	Expected []Expectation
+	Fails    compiler.Source // a part of the error that a check must give, or else empty
+}
+
+// Dataset is a compiled dataset.
+type Dataset struct {
+	Name  string
+	Rows  operators.Projection // after its last step
+	Roots []operators.Node
+}
+
+// Compile looks up the pipeline's tables and files, and builds its graph.
+func (d *Document) Compile(ctx context.Context, env Environment, options Options) (*Program, error) {
 	c := &compilation{
 		ctx: ctx, env: env, options: options, document: d, binder: options.Binder, errs: slices.Clone(d.errs),
 		datasets: map[string]*dataset{}, placed: build.Placed{}, written: map[[3]string]*tree.Node{},
+		outputs: map[string]sql.Relation{},
 	}
 	if err := guard.Func(func() error { c.run(); return nil })(); err != nil {
 		c.report(d.root.Errorf("%w", err))
@@ -65,9 +88,7 @@ func (d *Document) Compile(ctx context.Context, env Environment, options Options
 	if len(c.errs) > 0 {
 		return nil, joinInOrder(c.errs, c.secrets...)
 	}
-	return lo.FlatMap(d.pipeline.Datasets, func(e entry[steps], _ int) []operators.Node {
-		return c.datasets[strings.ToLower(e.key.Text)].roots
-	}), nil
+	return &c.program, nil
 }
 
 // compilation is the state of one call of Compile.
@@ -77,13 +98,17 @@ type compilation struct {
 	options  Options
 	document *Document
 	binder   sql.Binder
+	test     *test // nil unless a test is being compiled
+	program  Program
 
-	arguments       map[string]*argument // nil for a param that has an error
+	scope                 // of the step under way
+	top             scope // of a step that is in no template
 	failedPlatforms []string
 	datasets        map[string]*dataset      // by name in lower case
 	underWay        []*dataset               // each reads the next
 	placed          build.Placed             // the nodes of finished steps
 	written         map[[3]string]*tree.Node // the step that writes each target
+	outputs         map[string]sql.Relation  // the rows for each target, by its name as it is written
 	stepsCompiled   int
 	analysis        operators.Analysis
 
@@ -92,16 +117,21 @@ type compilation struct {
 }
 
 type dataset struct {
-	name  string
-	steps steps
-	begun bool
-	done  bool
-	rows  sql.Relation
-	err   error // errReported, if the columns are unknown
-	roots []operators.Node
+	name   string
+	steps  steps
+	dir    string // of the file that declares it
+	wanted bool   // whether its outputs are
+	begun  bool
+	done   bool
+	rows   sql.Relation
+	err    error // errReported, if the columns are unknown
+	roots  []operators.Node
 }
 
 func (c *compilation) run() {
+	if c.options.Test != "" {
+		c.enterTest()
+	}
 	if c.binder.Catalog == nil {
 		c.binder.Catalog = c.env
 	}
@@ -110,34 +140,56 @@ func (c *compilation) run() {
 	}
 	c.binder.Catalog = catalog{c.binder.Catalog, c}
 	c.bindParams()
-	c.addPlatforms()
-	declared := lo.Map(c.document.pipeline.Datasets, func(e entry[steps], _ int) *dataset {
-		return &dataset{name: e.key.Text, steps: e.value}
-	})
-	c.datasets = lo.KeyBy(declared, func(d *dataset) string { return strings.ToLower(d.name) })
+	if c.test == nil {
+		c.addPlatforms()
+	}
+	declared := c.declareDatasets()
 	for _, d := range declared {
-		c.compileDataset(d)
+		if d.wanted {
+			c.compileDataset(d)
+		}
 	}
-	if len(c.errs) == 0 && lo.NoneBy(declared, func(d *dataset) bool { return len(d.roots) > 0 }) {
-		c.report(c.keyOr("datasets").Errorf("the pipeline has no effect: add a write, write_table, print or assert step"))
+	for _, d := range declared {
+		c.program.Roots = append(c.program.Roots, d.roots...)
 	}
+	switch {
+	case c.test != nil:
+		c.expect()
+	case len(c.errs) > 0 || len(c.program.Roots) > 0:
+	case len(c.options.Only) > 0:
+		c.report(keyOr(c.document.root, "datasets").Errorf("the chosen datasets have no output and no check"))
+	default:
+		c.report(keyOr(c.document.root, "datasets").Errorf(
+			"the pipeline has no effect: add a write, write_table, print or assert step"))
+	}
+}
+
+// declareDatasets returns the datasets in the order of the file.
+func (c *compilation) declareDatasets() []*dataset {
+	var declared []*dataset
+	for _, e := range c.document.pipeline.Datasets {
+		d := &dataset{name: e.key.Text, steps: e.value, dir: c.dirOf(e.key), wanted: len(c.options.Only) == 0}
+		declared, c.datasets[strings.ToLower(d.name)] = append(declared, d), d
+	}
+	for _, name := range c.options.Only {
+		d := c.datasets[strings.ToLower(name)]
+		if d == nil {
+			c.report(keyOr(c.document.root, "datasets").Errorf("cannot run only %q: the pipeline has no such dataset%s",
+				name, suggest.Hint(name, c.document.pipeline.Datasets.names())))
+			continue
+		}
+		d.wanted = true
+	}
+	return declared
 }
 
 // report records errors, which have their positions.
 func (c *compilation) report(err error) {
 	for _, err := range joined.Split(err) {
 		if !errors.Is(err, errReported) {
-			c.errs = append(c.errs, err)
+			c.errs = append(c.errs, withRemark(err, c.via()))
 		}
 	}
-}
-
-// keyOr returns a key at the top of the file, or else the top itself.
-func (c *compilation) keyOr(name string) *tree.Node {
-	if pair, ok := c.document.root.Get(name); ok {
-		return pair.Key
-	}
-	return c.document.root
 }
 
 func (c *compilation) addPlatforms() {
@@ -153,7 +205,7 @@ func (c *compilation) addPlatform(name string, written text) error {
 	url, err := c.address(written)
 	switch {
 	case err == nil:
-		return placeAt(written.Node, c.env.AddPlatform(name, url, c.options.Dir))
+		return placeAt(written.Node, c.env.AddPlatform(name, url, c.dirOf(written.Node)))
 	case slices.Contains(c.env.Platforms(), name):
 		return nil // the run has brought its own, so the URL's variables need not be set
 	default:
@@ -174,7 +226,7 @@ const shortestSecret = 4
 
 // address expands a path or a URL, and remembers its passwords.
 func (c *compilation) address(written text) (string, error) {
-	expanded, err := c.expand(written.Source())
+	expanded, err := c.expand(written.Original().Source())
 	if err != nil {
 		return "", err
 	}
@@ -192,10 +244,10 @@ func (c *compilation) address(written text) (string, error) {
 	return expanded, nil
 }
 
-// path returns a URL as it is, and a path as seen from the pipeline's folder.
+// path returns a URL as it is, and a path as seen from the folder of the dataset's file.
 func (c *compilation) path(written text) (string, error) {
 	path, err := c.address(written)
-	return location.Path(c.options.Dir, path), err
+	return location.Path(c.dir, path), err
 }
 
 func (c *compilation) compileDataset(d *dataset) {
@@ -203,11 +255,19 @@ func (c *compilation) compileDataset(d *dataset) {
 		return
 	}
 	c.underWay, d.begun = append(c.underWay, d), true
+	reader := c.scope
+	c.scope = c.top
+	c.dir = d.dir
 	chain := c.newChain(d)
 	chain.run(d.steps)
-	c.underWay = c.underWay[:len(c.underWay)-1]
+	c.scope, c.underWay = reader, c.underWay[:len(c.underWay)-1]
 	d.rows, d.err = chain.result()
 	d.done = true
+	if !d.wanted {
+		d.roots = slices.DeleteFunc(d.roots, func(root operators.Node) bool { return build.AssertionOf(root) == nil })
+	}
+	rows := operators.Projection{Node: d.rows.Node, Cols: d.rows.Columns()}
+	c.program.Datasets = append(c.program.Datasets, Dataset{d.name, rows, d.roots})
 }
 
 // rowsOf compiles a dataset when it is first read, which is what lets datasets come in any order.
@@ -223,8 +283,7 @@ func (c *compilation) rowsOf(d *dataset) (sql.Relation, error) {
 
 // otherDatasets returns the names that the dataset under way could mean.
 func (c *compilation) otherDatasets() []string {
-	names := lo.Map(c.document.pipeline.Datasets, func(e entry[steps], _ int) string { return e.key.Text })
-	return lo.Without(names, c.underWay[len(c.underWay)-1].name)
+	return lo.Without(c.document.pipeline.Datasets.names(), c.underWay[len(c.underWay)-1].name)
 }
 
 // catalog is the environment's, with errors that know about the pipeline.

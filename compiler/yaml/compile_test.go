@@ -131,10 +131,11 @@ func TestCompileAgainWithOtherValues(t *testing.T) {
 	}
 	for _, n := range []string{"7", "8"} {
 		env := new(environment)
-		roots, err := document.Compile(t.Context(), env, yaml.Options{Set: map[string]string{"n": n, "s": n}})
+		program, err := document.Compile(t.Context(), env, yaml.Options{Set: map[string]string{"n": n, "s": n}})
 		if err != nil {
 			t.Fatal(err)
 		}
+		roots := program.Roots
 		if plan := operators.Explain(roots...); !strings.Contains(plan, "a = "+n) || env.log[0] != "read Separator `"+n+"`" {
 			t.Errorf("with %s: got %q and\n%s", n, env.log, plan)
 		}

@@ -79,6 +79,23 @@ type decoder struct {
 	faults int
 	// digits, if it is set, lets a :param stand for any number.
 	digits func(number) (string, error)
+	// params, if it is set, gives the values for each ${name} in SQL and in other names.
+	params *compilation
+}
+
+// record counts an error that has its place, if there is one.
+func (d *decoder) record(err error) {
+	if err != nil {
+		d.errs, d.faults = append(d.errs, err), d.faults+1
+	}
+}
+
+// name returns a scalar that may be a name, with the params' values in it.
+func (d *decoder) name(n *tree.Node) *tree.Node {
+	if d.params == nil {
+		return n
+	}
+	return d.params.withText(n)
 }
 
 func (d *decoder) fail(n *tree.Node, format string, args ...any) {
@@ -145,7 +162,7 @@ func (d *decoder) setScalar(n *tree.Node, v reflect.Value, set func(*tree.Node) 
 	if d.digits != nil && strings.HasPrefix(n.Text, ":") && (v.CanInt() || v.CanFloat()) {
 		digits, err := d.digits(number{n})
 		if err != nil {
-			d.errs, d.faults = append(d.errs, err), d.faults+1
+			d.record(err)
 			return
 		}
 		replaced := *n

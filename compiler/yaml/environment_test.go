@@ -94,8 +94,12 @@ func (e *environment) compile(text string, set map[string]string) ([]operators.N
 		return nil, err
 	}
 	variables := map[string]string{"SHOP_URL": "postgres://db/shop", "PASSWORD": "hunter2", "DAY": "2026-03-01"}
-	return document.Compile(context.Background(), e, yaml.Options{
+	program, err := document.Compile(context.Background(), e, yaml.Options{
 		Dir: "jobs", Set: set, Binder: sql.Binder{Now: time.Unix(0, 0)},
 		LookupEnv: func(name string) (string, bool) { return variables[name], variables[name] != "" },
 	})
+	if err != nil {
+		return nil, err
+	}
+	return program.Roots, nil
 }

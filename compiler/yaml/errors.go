@@ -3,13 +3,16 @@ package yaml
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/samber/lo"
 
 	"github.com/wayang/wayang/compiler"
+	"github.com/wayang/wayang/compiler/yaml/internal/tree"
 	"github.com/wayang/wayang/internal/base/redact"
+	"github.com/wayang/wayang/platforms"
 )
 
 // errReported stands for an error that has been reported at its cause, so that what follows from it stays quiet.
@@ -39,5 +42,26 @@ func withoutSecrets(err error, secrets []string) error {
 	if message == err.Error() {
 		return err
 	}
+	if errors.Is(err, platforms.ErrTransient) {
+		return platforms.Transient(errors.New(message))
+	}
 	return errors.New(message)
+}
+
+// seenFrom names the place of other in a message about n.
+func seenFrom(n, other *tree.Node) string {
+	at := other.Position()
+	if at.File != n.Position().File {
+		return at.String()
+	}
+	return fmt.Sprintf("line %d", at.Line)
+}
+
+// withRemark adds words to the first line of an error that has its place.
+func withRemark(err error, remark string) error {
+	placed, ok := errors.AsType[*compiler.Error](err)
+	if !ok || remark == "" {
+		return err
+	}
+	return &compiler.Error{Position: placed.Position, Err: fmt.Errorf("%w%s", placed.Err, remark)}
 }

@@ -35,16 +35,18 @@ func (e *expr) decode(d *decoder, n *tree.Node) {
 	case leadingZero().MatchString(n.Text):
 		d.fail(n, `SQL reads %s as a number, without its zeros; for text write "'%[1]s'"`, n.Text)
 	}
-	if err := checkSQL(n.Source()); err != nil {
-		d.errs, d.faults = append(d.errs, err), d.faults+1
+	err := checkSQL(n.Source())
+	if err == nil && d.params != nil {
+		e.Node, err = d.params.withNames(n)
 	}
+	d.record(err)
 }
 
 func (*expr) form() form { return textForm("SQL") }
 
 func checkSQL(src compiler.Source) error {
-	if at := anyReference().FindStringIndex(src.Text); at != nil {
-		return src.Errorf(at[0], "${...} is not replaced in SQL; declare a param and write :name, without quotes")
+	if _, err := namesWithParams(src); err != nil {
+		return err
 	}
 	for _, at := range quoteOrNote().FindAllStringIndex(src.Text, -1) {
 		last := at[0] + len(strings.TrimSpace(src.Text[at[0]:at[1]])) - 1

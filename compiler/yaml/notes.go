@@ -21,7 +21,7 @@ func (c *chain) pin() string {
 
 func (c *chain) checkPin() error {
 	written := c.step.Platform
-	if written.Node == nil || c.pin() != "" ||
+	if written.Node == nil || c.test != nil || c.pin() != "" ||
 		slices.ContainsFunc(c.failedPlatforms, compiler.Identifier{Name: written.Text}.Matches) {
 		return nil
 	}

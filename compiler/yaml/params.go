@@ -17,7 +17,7 @@ import (
 )
 
 type param struct {
-	Default  datum           `yaml:"default,short" doc:"The value when a run sets none. It may hold ${env.NAME}."`
+	Default  datum           `yaml:"default,short" doc:"The value when a run sets none. It may hold ${env.NAME}. With a date or timestamp as its type, it may be yesterday, today - 7 days, now and the like."`
 	Type     *operators.Type `yaml:"type" doc:"The SQL type. By default it follows from how the default is written."`
 	Required bool            `yaml:"required" doc:"Whether every run must set the param. One with no default must be set in any case."`
 }
@@ -28,50 +28,71 @@ type argument struct {
 	literal *operators.Literal
 }
 
-// bindParams gives each param its value. One that has an error becomes NULL, which SQL takes anywhere.
+// bindParams gives each param its value.
 func (c *compilation) bindParams() {
 	declared := c.document.pipeline.Params
-	names := lo.Map(declared, func(p entry[param], _ int) string { return p.key.Text })
+	names := declared.names()
 	for _, name := range slices.Sorted(maps.Keys(c.options.Set)) {
 		if !slices.Contains(names, name) {
-			c.report(c.keyOr("params").Errorf("cannot set %q: the pipeline has no such param%s",
+			c.report(keyOr(c.document.root, "params").Errorf("cannot set %q: the pipeline has no such param%s",
 				name, suggest.Hint(name, names)))
 		}
 	}
 	arguments := map[string]*argument{}
-	c.binder.Params = lo.Assign(c.binder.Params)
 	for _, p := range declared {
 		value, err := c.argument(p.key, p.value)
 		c.report(err)
-		arguments[p.key.Text], c.binder.Params[p.key.Text] = value, operators.NullOf(operators.Null)
-		if value != nil {
-			c.binder.Params[p.key.Text] = value.literal
-		}
+		arguments[p.key.Text] = value
 	}
-	c.arguments = arguments
+	c.top = scope{literals: c.binder.Params}.with(arguments)
+	c.scope = c.top
 }
 
 func (c *compilation) argument(key *tree.Node, p param) (*argument, error) {
 	written, isSet := c.options.Set[key.Text]
-	at, origin := key, "the value set for "+key.Text
-	switch hasDefault := p.Default.Node != nil; {
-	case hasDefault && p.Required:
-		return nil, key.Errorf("param %q is required, so it cannot have a default", key.Text)
-	case isSet:
+	hasDefault := p.Default.Node != nil
+	switch {
+	case isSet && (!hasDefault || !p.Required):
+		value, err := c.newArgument(p, written)
+		if err != nil {
+			return nil, key.Errorf("the value set for %s: %w", key.Text, err)
+		}
+		return value, nil
 	case !hasDefault:
 		return nil, key.Errorf("param %q needs a value: --set %[1]s=VALUE", key.Text)
-	case p.Default.IsNull():
-		return &argument{literal: operators.NullOf(lo.FromPtr(p.Type))}, nil
 	default:
-		var err error
-		if written, err = c.expand(p.Default.Source()); err != nil {
-			return nil, err
-		}
-		at, origin = p.Default.Node, "the default of "+key.Text
+		return c.defaultOf(key, p)
 	}
+}
+
+func (c *compilation) defaultOf(key *tree.Node, p param) (*argument, error) {
+	if p.Required {
+		return nil, key.Errorf("param %q is required, so it cannot have a default", key.Text)
+	}
+	return c.valueOf(p, "the default of "+key.Text)
+}
+
+// valueOf returns the value that is written as a param's default. Its errors call that value what.
+func (c *compilation) valueOf(p param, what string) (*argument, error) {
+	if p.Default.IsNull() {
+		return &argument{literal: operators.NullOf(lo.FromPtr(p.Type))}, nil
+	}
+	written, err := c.expand(p.Default.Source())
+	if err != nil {
+		return nil, err
+	}
+	value, err := c.newArgument(p, written)
+	if err != nil {
+		return nil, p.Default.Errorf("%s: %w", what, err)
+	}
+	return value, nil
+}
+
+func (c *compilation) newArgument(p param, written string) (*argument, error) {
+	written = resolveTime(lo.FromPtrOr(p.Type, guessType(p.Default.Node)), written, c.binder.Now)
 	literal, err := p.literal(written)
 	if err != nil {
-		return nil, at.Errorf("%s: %w", origin, err)
+		return nil, err
 	}
 	return &argument{written, literal}, nil
 }

@@ -27,6 +27,8 @@ func Reference() string {
 	}), " ·\n") + "\n")
 	page.WriteString("\n## The top of the file\n" + optionTable(reflect.TypeFor[pipeline]()))
 	page.WriteString("\n## A param\n" + optionTable(reflect.TypeFor[param]()))
+	page.WriteString("\n## A template\n" + optionTable(reflect.TypeFor[template]()))
+	page.WriteString("\n## A test\n" + optionTable(reflect.TypeFor[test]()))
 	page.WriteString("\n## Beside any step\n" + optionTable(reflect.TypeFor[notes]()))
 	for _, k := range kinds() {
 		fmt.Fprintf(&page, "\n## %s\n\n%s\n\n```yaml\n%s\n```\n%s", k.name, k.doc, k.example, optionTable(k.valueType()))

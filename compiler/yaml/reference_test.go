@@ -24,6 +24,7 @@ func examples() (pipelines []string) {
 		pipelines = append(pipelines, `version: 1
 params: {since: 2026-01-01}
 platforms: {shop: "sqlite:shop.db"}
+templates: {latest: {params: {key: {}}, steps: [sort: "${key} desc"]}}
 datasets:
   orders: [read: orders.parquet]
   returns: [read: returns.parquet]

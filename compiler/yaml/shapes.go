@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/wayang/wayang/compiler/yaml/internal/tree"
 )
 
@@ -14,7 +16,8 @@ func (t *text) decode(d *decoder, n *tree.Node) {
 	if !d.expect(n, tree.Scalar, "text") {
 		return
 	}
-	if t.Node = n; n.Text == "" {
+	t.Node = d.name(n)
+	if n.Text == "" {
 		d.fail(n, "the value is empty")
 	}
 }
@@ -68,10 +71,20 @@ type entry[T any] struct {
 
 func (e *entries[T]) decode(d *decoder, n *tree.Node) {
 	for _, pair := range d.pairs(n) {
-		next := entry[T]{key: pair.Key}
+		next := entry[T]{key: d.name(pair.Key)}
 		d.into(pair.Value, &next.value)
 		*e = append(*e, next)
 	}
+}
+
+func (e entries[T]) names() []string {
+	return lo.Map(e, func(e entry[T], _ int) string { return e.key.Text })
+}
+
+// find returns the value under a name, in any letter case.
+func (e entries[T]) find(name string) (T, bool) {
+	found, ok := lo.Find(e, func(e entry[T]) bool { return strings.EqualFold(e.key.Text, name) })
+	return found.value, ok
 }
 
 func (*entries[T]) form() form { return formOf(reflect.TypeFor[map[string]T]()) }

@@ -18,7 +18,7 @@ func kinds() []*kind {
 		&selectKind, &deriveKind, &dropKind, &renameKind,
 		&filterKind, &sortKind, &limitKind, &distinctKind, &sampleKind,
 		&aggregateKind, &windowKind, &rowNumberKind, &unnestKind, &splitKind,
-		&joinKind, &unionKind, &intersectKind, &exceptKind, &loopKind,
+		&joinKind, &unionKind, &intersectKind, &exceptKind, &loopKind, &useKind,
 		&trainKind, &predictKind,
 		&pageRankKind, &componentsKind,
 		&assertKind, &writeKind, &writeTableKind, &printKind,
@@ -43,6 +43,7 @@ const (
 	source                // it starts a chain
 	query                 // it starts a chain, or reads the rows so far by name
 	sink                  // it adds a root to the graph, and passes its rows on
+	macro                 // it stands for other steps
 )
 
 // action is what a step does to the rows of its chain.

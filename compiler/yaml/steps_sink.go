@@ -63,7 +63,7 @@ func (s *writeStep) compile(c *chain) (sql.Relation, error) {
 func (c *chain) partitions() ([]string, error) {
 	var names []text
 	if pair, given := c.step.value.Get("partition_by"); given {
-		new(decoder).into(pair.Value, &names)
+		(&decoder{params: c.compilation}).into(pair.Value, &names)
 	}
 	return c.exactNames(names)
 }
@@ -83,9 +83,10 @@ func (c *chain) write(at *tree.Node, target *operators.Target) error {
 	}
 	key := [3]string{target.Platform, target.Schema, target.Name}
 	if earlier := c.written[key]; earlier != nil {
-		return at.Errorf("line %d writes %s too; union the rows and write them once", earlier.Position().Line, target.Name)
+		return at.Errorf("%s writes %s too; union the rows and write them once", seenFrom(at, earlier), target.Name)
 	}
 	c.written[key] = at
+	c.outputs[at.Original().Text] = c.rows
 	c.addRoot(&operators.Write{Input: c.rows.Node, Cols: c.rows.Columns(), Target: target})
 	return nil
 }

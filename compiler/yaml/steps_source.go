@@ -120,17 +120,22 @@ func (s *valuesStep) check(d *decoder, at *tree.Node) {
 }
 
 func (s *valuesStep) compile(*chain) (sql.Relation, error) {
+	values, err := s.values(s.columnType)
+	return sql.NewRelation(values, values.Cols), err
+}
+
+func (s *valuesStep) values(typeOf func(column int) operators.Type) (*operators.Values, error) {
 	values := &operators.Values{Rows: make([][]operators.Value, len(s.Rows))}
 	var errs []error
 	for i, name := range s.names() {
-		t := s.columnType(i)
+		t := typeOf(i)
 		values.Cols = append(values.Cols, operators.NewColumn(name, t))
 		for r, row := range s.Rows {
 			value, err := cellValue(t, row[i])
 			values.Rows[r], errs = append(values.Rows[r], value), append(errs, placeAt(row[i].Node, err))
 		}
 	}
-	return sql.NewRelation(values, values.Cols), errors.Join(errs...)
+	return values, errors.Join(errs...)
 }
 
 func (s *valuesStep) columnType(column int) operators.Type {
@@ -139,9 +144,14 @@ func (s *valuesStep) columnType(column int) operators.Type {
 			return typed.value
 		}
 	}
+	return s.commonType(column, guessType)
+}
+
+// commonType returns the type that fits the guesses for all of a column's values, or else TEXT.
+func (s *valuesStep) commonType(column int, guess func(*tree.Node) operators.Type) operators.Type {
 	common, fits := operators.Null, true
 	for i := 0; i < len(s.Rows) && fits; i++ {
-		common, fits = operators.CommonType(common, guessType(s.Rows[i][column].Node))
+		common, fits = operators.CommonType(common, guess(s.Rows[i][column].Node))
 	}
 	if !fits || common.Kind == operators.KindNull {
 		return operators.Text

@@ -104,7 +104,7 @@ func (p *planned) delivered() bool {
 	}
 	for _, progress := range p.execution.Progress() {
 		for _, output := range progress.Stage.Outputs {
-			_, asserts := output.Handle.(assertion)
+			_, asserts := output.Handle.(*checkSink)
 			_, startsAfresh := output.Handle.(Gatherer)
 			if progress.Rows > 0 && !startsAfresh && !asserts {
 				return true

@@ -24,30 +24,35 @@ type Printing struct {
 
 // Pipeline compiles a YAML file.
 func (c *Compilation) Pipeline(path string, options yaml.Options, printing Printing) ([]operators.Node, error) {
-	document, err := readPipeline(c.ctx, path)
+	document, err := readPipeline(c.ctx, path, yaml.ReadFile)
 	if document == nil { // otherwise Compile reports the errors, with its own
 		return nil, err
 	}
+	program, err := c.compilePipeline(document, path, options)
+	if err != nil {
+		return nil, err
+	}
+	roots := slices.Clone(program.Roots)
+	return roots, c.connectPrints(roots, printing)
+}
+
+func (c *Compilation) compilePipeline(document *yaml.Document, path string, options yaml.Options) (*yaml.Program, error) {
 	binder, err := c.Binder(nil)
 	if err != nil {
 		return nil, err
 	}
 	options.Dir, options.Binder = filepath.Dir(path), *binder
-	roots, err := document.Compile(c.ctx, c, options)
-	if err != nil {
-		return nil, err
-	}
-	return roots, c.connectPrints(roots, printing)
+	return document.Compile(c.ctx, c, options)
 }
 
 // readPipeline returns as soon as ctx ends. The YAML parser cannot be interrupted, so it is then left to finish, which
 // the limits on a file make brief.
-func readPipeline(ctx context.Context, path string) (*yaml.Document, error) {
+func readPipeline(ctx context.Context, path string, read func(string) (*yaml.Document, error)) (*yaml.Document, error) {
 	var document *yaml.Document
 	done := make(chan error, 1)
 	go func() {
 		done <- guard.Func(func() (err error) {
-			document, err = yaml.ReadFile(path)
+			document, err = read(path)
 			return err
 		})()
 	}()

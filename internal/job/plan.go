@@ -13,6 +13,7 @@ import (
 type planned struct {
 	*Compilation
 	plan      *optimizer.Plan
+	checks    *checks
 	planning  time.Duration
 	rates     map[string]history.Rates // by platform, if the job learns from a history
 	peek      bool                     // whether queues stay as they were
@@ -36,10 +37,11 @@ func (c *Compilation) optimize(roots []operators.Node) (*planned, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := optimizer.Optimize(c.ctx, connectAssertions(roots), options)
+	checks := new(checks)
+	plan, err := optimizer.Optimize(c.ctx, checks.connect(roots), options)
 	if err != nil {
 		return nil, err
 	}
 	peek := c.env.Peek || c.purpose == toTry
-	return &planned{Compilation: c, plan: plan, planning: time.Since(start), rates: rates, peek: peek}, nil
+	return &planned{Compilation: c, plan: plan, checks: checks, planning: time.Since(start), rates: rates, peek: peek}, nil
 }

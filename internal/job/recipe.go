@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/wayang/wayang/compiler/build"
 	"github.com/wayang/wayang/compiler/sql"
 	"github.com/wayang/wayang/internal/base/guard"
 	"github.com/wayang/wayang/operators"
@@ -99,7 +98,7 @@ func (c *Compilation) compile(r *Recipe) (sql.Relation, error) {
 		return rows, fmt.Errorf("the rows have more than the limit of %d columns", mostColumns)
 	}
 	if r.place != (Place{}) {
-		rows.Node = c.placed.Annotate(rows.Node, operators.Meta{Place: r.place.Position().String()})
+		rows.Node = c.Settle(rows.Node, r.place)
 	}
 	c.placed[rows.Node] = true
 	return rows, c.ctx.Err()
@@ -144,13 +143,21 @@ func fieldsOf(relation sql.Relation) []operators.Field {
 	return fields
 }
 
-// Assert makes the job fail, before it commits anything, if any row breaks a rule.
-func (c *Compilation) Assert(check build.Check, place Place) error {
+// Assert adds the outputs of a check to the job.
+func (c *Compilation) Assert(roots ...*operators.Output) error {
 	if c.inLoop() {
 		return errors.New("an assertion cannot be inside a loop; put it after")
 	}
-	c.extraRoots = append(c.extraRoots, check.Root(place.Position()))
+	for _, root := range roots {
+		c.extraRoots = append(c.extraRoots, root)
+	}
 	return nil
+}
+
+// Settle gives the new nodes under top their place, ahead of the end of their step, so that several nodes can share
+// them.
+func (c *Compilation) Settle(top operators.Node, place Place) operators.Node {
+	return c.placed.Annotate(top, operators.Meta{Place: place.Position().String()})
 }
 
 // ProjectionOf returns a relation's node with the columns that it shows.

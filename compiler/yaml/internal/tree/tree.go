@@ -53,6 +53,9 @@ type Node struct {
 
 	file *file
 	span span
+
+	original *Node // if the node is [Node.Edited]
+	edits    []Edit
 }
 
 // Pair is an entry of a mapping. Its key is a scalar.
@@ -83,6 +86,12 @@ func (n *Node) Errorf(format string, args ...any) error {
 
 // Source returns a scalar's text, with the way from each of its bytes back to the file.
 func (n *Node) Source() compiler.Source {
+	if n.original != nil {
+		written := n.original.Source()
+		return compiler.Source{Text: n.Text, File: n.file.name, Locate: func(offset int) compiler.Position {
+			return written.Position(n.originalOffset(offset))
+		}}
+	}
 	places := sync.OnceValue(n.places)
 	return compiler.Source{Text: n.Text, File: n.file.name, Locate: func(offset int) compiler.Position {
 		return n.file.position(int(places()[min(offset, len(n.Text))]))
