@@ -32,6 +32,9 @@ func (c *Compilation) Pipeline(path string, options yaml.Options, printing Print
 	if err != nil {
 		return nil, err
 	}
+	if err := c.checkOnly(program, document, path, options); err != nil {
+		return nil, err
+	}
 	roots := slices.Clone(program.Roots)
 	return roots, c.connectPrints(roots, printing)
 }
