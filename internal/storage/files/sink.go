@@ -24,6 +24,10 @@ type sink struct {
 	options     operators.WriteOptions // with the mode and the compression settled
 	folder      bool
 	mayBeFolder bool // it is a folder if one has its name, and otherwise a file
+
+	// A job settles these after it has made the target.
+	target *operators.Target
+	clear  bool
 }
 
 // Target describes a file to replace, or a folder to write. Its Handle is a [platforms.Sink]. Nothing is touched until
@@ -37,9 +41,10 @@ func (s *System) Target(text string, options operators.WriteOptions) (*operators
 	if err := out.settle(strings.HasSuffix(text, "/")); err != nil {
 		return nil, l.Wrap(l.Path, err)
 	}
-	return &operators.Target{
+	out.target = &operators.Target{
 		Platform: platforms.Go, Name: l.Name(l.Path), Mode: out.options.Mode, Key: options.Key, Handle: out,
-	}, nil
+	}
+	return out.target, nil
 }
 
 // settle checks the path and the options, and chooses what they leave open.
@@ -47,15 +52,15 @@ func (s *sink) settle(endsInSlash bool) error {
 	mode, name := s.options.Mode, filetype.Parse(s.location.Path)
 	// Replacing all of a folder takes a mode that says so, since a path alone may be a slip.
 	replacesAll := mode == operators.Replace && name.Type == nil
-	s.folder = len(s.options.PartitionBy) > 0 || mode == operators.Append || mode == operators.Upsert ||
+	s.folder = len(s.options.PartitionBy) > 0 || mode == operators.Append || mode.HasKey() ||
 		mode == operators.Replace && endsInSlash || replacesAll && s.options.Format == ""
 	s.mayBeFolder = replacesAll && !s.folder
 	s.options.Mode = cmp.Or(mode, operators.Replace)
 	switch {
-	case mode > operators.Replace:
-		return errors.New("the write mode is not one of Append, Upsert and Replace")
-	case (mode == operators.Upsert) != (len(s.options.Key) > 0):
-		return errors.New("an upsert needs the columns of its key, and no other mode takes any")
+	case mode > operators.History:
+		return errors.New("the write mode is not one of Append, Upsert, History and Replace")
+	case mode.HasKey() != (len(s.options.Key) > 0):
+		return errors.New("an upsert needs the columns of its key, as a history does, and no other mode takes any")
 	case endsInSlash && !s.folder:
 		return errors.New("this names a folder; add a file's name, or set partition_by or mode")
 	case strings.Contains(path.Base(s.location.Path), "*"):
@@ -89,7 +94,7 @@ func (s *sink) settleType(name filetype.Name) error {
 		return filetype.ErrUnknown
 	case s.fileType == nil:
 		s.fileType = filetype.Parquet
-	case s.fileType == filetype.Model && mode != operators.Replace, s.fileType == filetype.Text && mode == operators.Upsert:
+	case s.fileType == filetype.Model && mode != operators.Replace, s.fileType == filetype.Text && mode.HasKey():
 		return fmt.Errorf("the format %s does not take the mode %s", s.fileType.Name, mode)
 	}
 	return nil
@@ -124,10 +129,19 @@ func (s *sink) Open(ctx context.Context, fields []operators.Field) (platforms.Wr
 	if !s.isFolder(ctx, p) {
 		return s.openFile(ctx, p, fields)
 	}
-	return table.NewWriter(ctx, table.Destination{
-		Format: s.system.current().format(), Place: p, Name: p.Name(p.Path), Type: s.fileType, Options: s.options,
-		Memory: s.system.Memory, SpillDir: s.system.SpillDir,
-	}, fields)
+	to := s.destination()
+	to.Format, to.Place = s.system.current().format(), p
+	return table.NewWriter(ctx, to, fields)
+}
+
+// destination describes the write as the job has settled it, apart from the table format and the place.
+func (s *sink) destination() table.Destination {
+	to := table.Destination{
+		Name: s.target.Name, Type: s.fileType, Options: s.options, Memory: s.system.Memory, SpillDir: s.system.SpillDir,
+		DeleteMarker: s.target.DeleteMarker, AddsColumns: s.target.AddsColumns, Clear: s.clear, State: s.target.State,
+	}
+	to.Options.Mode, to.Options.Key = s.target.Mode, s.target.Key
+	return to
 }
 
 func (s *sink) isFolder(ctx context.Context, p place.Place) bool {

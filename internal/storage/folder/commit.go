@@ -57,6 +57,13 @@ func (f *Format) Begin(ctx context.Context, change table.Change) (table.Commit, 
 			return nil, errors.Join(err, c.Abort(context.WithoutCancel(ctx)))
 		}
 	}
+	err = c.checkState()
+	if err == nil && change.Clear {
+		err = c.removeAll(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, c.Abort(context.WithoutCancel(ctx)))
+	}
 	return c, nil
 }
 
@@ -84,7 +91,8 @@ const (
 	ended
 )
 
-func (c *commit) Base(ctx context.Context, options operators.ReadOptions, sample bool) (*table.Snapshot, error) {
+// findFiles lists the data files that the folder has now.
+func (c *commit) findFiles(ctx context.Context) (*listing, error) {
 	now := newMoment()
 	found, err := now.search(ctx, c.Place, c.Path, []string{anyDepth})
 	if err != nil {
@@ -93,8 +101,24 @@ func (c *commit) Base(ctx context.Context, options operators.ReadOptions, sample
 	found.files = slices.DeleteFunc(found.files, func(file platforms.StoreEntry) bool {
 		return !isData(file, c.change.Type, false)
 	})
-	if len(found.files) == 0 {
-		return nil, nil
+	return found, nil
+}
+
+func (c *commit) removeAll(ctx context.Context) error {
+	found, err := c.findFiles(ctx)
+	if err != nil {
+		return err
+	}
+	for _, file := range found.files {
+		c.remove(file)
+	}
+	return nil
+}
+
+func (c *commit) Base(ctx context.Context, options operators.ReadOptions, sample bool) (*table.Snapshot, error) {
+	found, err := c.findFiles(ctx)
+	if err != nil || len(found.files) == 0 {
+		return nil, err
 	}
 	if err := c.checkBase(found); err != nil {
 		return nil, err
@@ -151,7 +175,7 @@ func (c *commit) keyTypes() map[string]operators.Type {
 		switch {
 		case key.Type.Kind == operators.KindNull:
 			types[name] = old
-		case old.Kind == operators.KindNull, c.change.Mode == operators.Replace:
+		case old.Kind == operators.KindNull, c.change.Mode == operators.Replace, c.change.Clear:
 			types[name] = key.Type
 		case old.IsNumeric() && key.Type.IsNumeric():
 			types[name], _ = operators.CommonType(old, key.Type)
@@ -257,7 +281,7 @@ func (c *commit) remove(file platforms.StoreEntry) {
 }
 
 func (c *commit) Commit(ctx context.Context) error {
-	if len(c.added) == 0 && len(c.removed) == 0 {
+	if len(c.added) == 0 && len(c.removed) == 0 && len(c.change.State) == 0 {
 		return c.Abort(ctx)
 	}
 	c.step = publishing
@@ -275,6 +299,7 @@ func (c *commit) Commit(ctx context.Context) error {
 	err = c.lock.swap(ctx, func(r *record) {
 		r.Commit, r.Writer, r.Removed = c.lock.id, nil, c.removed
 		r.Format, r.PartitionBy = c.change.Type.Name, keys
+		r.State = c.changedState(r.State)
 	})
 	if err != nil {
 		return err

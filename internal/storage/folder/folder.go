@@ -69,6 +69,9 @@ func (*Format) Columns(ctx context.Context, p place.Place) ([]operators.Field, e
 	return sample.Fields, nil
 }
 
+// ErrNoFiles is the error for reading a folder that is empty.
+var ErrNoFiles = errors.New("the folder has no files to read")
+
 // listing is the files that a path stands for.
 type listing struct {
 	files    []platforms.StoreEntry // in the order of their paths
@@ -92,7 +95,7 @@ func (l *listing) choose(p place.Place, option string) (err error) {
 	case len(l.files) == 0 && l.glob:
 		return errors.New("no file matches")
 	case len(l.files) == 0:
-		return errors.New("the folder has no files to read")
+		return ErrNoFiles
 	case l.fileType != nil && l.glob:
 		return nil
 	}
@@ -160,7 +163,7 @@ func (l *listing) open(
 	}
 	s := &table.Snapshot{
 		Place: p, Dataset: dataset, Fields: slices.Clone(dataset.Fields()),
-		Partitions: map[int]*table.Partition{}, Warnings: l.warnings,
+		Partitions: map[int]*table.Partition{}, Warnings: l.warnings, Stored: files, Type: l.fileType,
 	}
 	for _, file := range l.files {
 		s.Files = append(s.Files, table.File{StoreEntry: file, Immutable: commitOf(file.Path) != ""})

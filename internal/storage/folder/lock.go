@@ -162,8 +162,8 @@ func (l *lock) swap(ctx context.Context, edit func(*record)) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	next := l.record
-	next.Version = recordVersion
 	edit(&next)
+	next.Version = next.oldestVersion()
 	writeErr := l.place.SwapFile(ctx, l.recordPath(), l.version, next.encode())
 	if errors.Is(writeErr, platforms.ErrFileChanged) {
 		writeErr = l.place.Wrap(l.place.Path, errLockLost)

@@ -79,12 +79,9 @@ func (m *moment) remember(p place.Place, logs *logs, visits []*visit, identityOf
 		return nil
 	}
 	for _, l := range logs.all {
-		identity := p.Identity(l.folder)
-		earlier, known := m.commits[identity]
-		if known && earlier != l.before.Commit {
-			return p.Wrap(l.folder, platforms.ErrFileChanged)
+		if err := m.rememberCommit(p, l.folder, l.before.Commit); err != nil {
+			return err
 		}
-		m.commits[identity] = l.before.Commit
 	}
 	for _, v := range visits {
 		if holds(v.entries, releasedMarker) {
@@ -92,6 +89,17 @@ func (m *moment) remember(p place.Place, logs *logs, visits []*visit, identityOf
 		}
 		m.folders[identityOf(v.folder)] = renamed(v.entries, path.Base)
 	}
+	return nil
+}
+
+// rememberCommit notes a folder's last commit. It fails if the job has seen another.
+func (m *moment) rememberCommit(p place.Place, folder, commit string) error {
+	identity := p.Identity(folder)
+	earlier, known := m.commits[identity]
+	if known && earlier != commit {
+		return p.Wrap(folder, platforms.ErrFileChanged)
+	}
+	m.commits[identity] = commit
 	return nil
 }
 

@@ -21,7 +21,7 @@ import (
 const (
 	// recordName starts with an underscore and has no extension, so that other programs do not take it for data.
 	recordName    = "_wayang_commit"
-	recordVersion = 1
+	recordVersion = 2 // which added the state
 	maxAbandoned  = 32
 
 	dataPrefix = "part-"
@@ -40,6 +40,8 @@ type record struct {
 	Writer *holder `json:"writer,omitempty"`
 	// Abandoned has the ids of the latest writers that will never commit. Their files do not count.
 	Abandoned []string `json:"abandoned,omitempty"`
+	// State holds the positions of the incremental loads into the folder, by their names.
+	State map[string]string `json:"state,omitempty"`
 }
 
 type recordedKey struct {
@@ -75,6 +77,15 @@ func readRecord(ctx context.Context, p place.Place, folder string) (r record, ve
 		err = errCorruptRecord
 	}
 	return r, version, p.Wrap(name, err)
+}
+
+// oldestVersion returns the first format that can hold the record. Older releases can read a folder without state,
+// and cannot drop the state of one that has it.
+func (r record) oldestVersion() int {
+	if len(r.State) == 0 {
+		return 1
+	}
+	return recordVersion
 }
 
 func (r record) encode() []byte {

@@ -19,7 +19,8 @@ func (s *Snapshot) Scan(ctx context.Context, request platforms.ScanRequest) (pla
 	}
 	var files []int
 	for i := range s.Files {
-		if !slices.ContainsFunc(request.Bounds, func(b platforms.Bound) bool { return s.excludes(i, b) }) {
+		excluded := slices.ContainsFunc(request.Bounds, func(b platforms.Bound) bool { return s.excludes(i, b) })
+		if !excluded && !s.Files[i].leftOut {
 			files = append(files, i)
 		}
 	}

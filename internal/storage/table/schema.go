@@ -53,14 +53,20 @@ func (w *writer) matchSchema(ctx context.Context) (*schema, error) {
 		s.source = append(s.source, source)
 		s.written = append(s.written, written)
 	}
+	for source, field := range s.given {
+		if !slices.Contains(s.source, source) {
+			s.source = append(s.source, source)
+			s.written = append(s.written, operators.Field{Name: field.Name, Type: field.Type})
+		}
+	}
 	return s, nil
 }
 
 func (w *writer) readBase(ctx context.Context) (*Snapshot, error) {
-	if w.change.Mode == operators.Replace {
+	if w.change.Mode == operators.Replace || w.Clear {
 		return nil, nil
 	}
-	options := w.readOptions()
+	options := ReadOptions(w.Type, w.Options, pick(w.fields, w.stored))
 	if w.change.Mode == operators.Append {
 		base, err := w.commit.Base(ctx, options, true)
 		if w.Type == filetype.Text { // lines have no names or types to match
@@ -93,21 +99,23 @@ func (w *writer) readBase(ctx context.Context) (*Snapshot, error) {
 	return w.commit.Base(ctx, options, false)
 }
 
-// readOptions returns the options that read back what the writer writes.
-func (w *writer) readOptions() (options operators.ReadOptions) {
-	if w.Type != filetype.CSV && w.Type != filetype.TSV {
+// ReadOptions returns the options that read back files which were written with some options and fields.
+func ReadOptions(
+	t *filetype.Type, written operators.WriteOptions, stored []operators.Field,
+) (options operators.ReadOptions) {
+	if t != filetype.CSV && t != filetype.TSV {
 		return options
 	}
-	options.Separator = w.Options.Separator
-	if w.Type == filetype.CSV {
+	options.Separator = written.Separator
+	if t == filetype.CSV {
 		options.Separator = cmp.Or(options.Separator, ",")
 	}
-	if w.Options.NullText != "" {
-		options.Nulls = []string{w.Options.NullText}
+	if written.NullText != "" {
+		options.Nulls = []string{written.NullText}
 	}
-	options.Header = cmp.Or(w.Options.Header, new(true))
+	options.Header = cmp.Or(written.Header, new(true))
 	if !*options.Header {
-		for _, field := range pick(w.fields, w.stored) {
+		for _, field := range stored {
 			options.Columns = append(options.Columns, field.Name)
 		}
 	}
@@ -137,9 +145,13 @@ func (w *writer) compareFields(base *Snapshot) error {
 			return fmt.Errorf("the column %q is %s in the folder, but %s in the rows", field.Name, field.Type, given)
 		}
 	}
-	extra := slices.Index(matched, false)
-	if extra >= 0 {
-		return fmt.Errorf("the folder lacks the column %q", w.fields[extra].Name)
+	// The rows of the older files are NULL in a new column, so it cannot identify them.
+	hasNames := w.Options.Header == nil || *w.Options.Header
+	for at, field := range w.fields {
+		canAdd := w.AddsColumns && hasNames && slices.Contains(w.stored, at) && !slices.Contains(w.upsertKey, at)
+		if !matched[at] && !canAdd {
+			return fmt.Errorf("the folder lacks the column %q", field.Name)
+		}
 	}
 	return nil
 }

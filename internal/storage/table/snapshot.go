@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/wayang/wayang/internal/compute/eval"
+	"github.com/wayang/wayang/internal/storage/filetype"
 	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/place"
 	"github.com/wayang/wayang/operators"
@@ -24,6 +25,10 @@ type Snapshot struct {
 	Range    func(file, field int) (least, greatest operators.Value)
 	Warnings []string // for the user of a job that scans the table
 
+	// Stored has the bytes of each file, and Type is their format. Only a plain folder sets them.
+	Stored []formats.File
+	Type   *filetype.Type
+
 	mu         sync.Mutex
 	statistics *platforms.Statistics // once asked for
 }
@@ -35,6 +40,8 @@ type File struct {
 	Immutable bool
 	// Deleted has the positions of the rows that the table no longer holds. Rows past its end are not deleted.
 	Deleted vector.Bitmap
+
+	leftOut bool // of a subset
 }
 
 const wordBits = 64

@@ -44,6 +44,9 @@ type Change struct {
 	Type        *filetype.Type
 	Options     operators.WriteOptions // with the compression settled
 	PartitionBy []operators.Field
+	// Clear says that all of the table's rows go, whatever the mode. The commit then has no base.
+	Clear bool
+	State []operators.StateChange
 }
 
 // Commit is a set of files to add to a table and to remove from it, which readers see all at once or not at all. A

@@ -106,15 +106,11 @@ func (m *matcher) keyColumns(p *partition, batch *vector.Batch) []*vector.Vector
 // chooseEncodings settles how keys are encoded, and sizes the filter.
 func (m *matcher) chooseEncodings() {
 	m.asText = make([]bool, len(m.upsertKey))
-	for i, field := range pick(m.fields, m.upsertKey) {
-		at := FieldNamed(m.schema.written, field.Name)
-		if at >= 0 {
-			field = m.schema.written[at]
-		}
+	for i, field := range m.keyFields() {
 		m.asText[i] = m.base != nil && !field.Type.Alike(m.base.Fields[FieldNamed(m.base.Fields, field.Name)].Type)
 	}
 	const wordBytes = 8
-	words := min(m.rows.count*filterBitsPerKey/wordBits, m.heldBytes()/wordBytes/2)
+	words := min((m.rows.count+m.deletions.count())*filterBitsPerKey/wordBits, m.heldBytes()/wordBytes/2)
 	m.filter = make(vector.Bitmap, words+1)
 }
 
@@ -132,25 +128,37 @@ func (m *matcher) addNewKeys(ctx context.Context) error {
 	})
 }
 
-// eachNewKey calls use for the key of each new row, in the same order every time.
+// eachNewKey calls use for the key of each new row and of each deletion, in the same order every time.
 func (m *matcher) eachNewKey(ctx context.Context, use func(key []*vector.Vector, row int, position int64) error) error {
 	var position int64
-	for _, p := range m.partitions {
-		err := m.readRows(ctx, p, func(batch *vector.Batch) error {
-			key := m.keyColumns(p, batch)
-			for row := range batch.Len {
-				if err := use(key, row, position); err != nil {
-					return err
-				}
-				position++
+	useAll := func(key []*vector.Vector, rows int) error {
+		for row := range rows {
+			if err := use(key, row, position); err != nil {
+				return err
 			}
-			return nil
-		})
+			position++
+		}
+		return nil
+	}
+	for _, p := range m.partitions {
+		err := m.readRows(ctx, p, func(batch *vector.Batch) error { return useAll(m.keyColumns(p, batch), batch.Len) })
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	return m.deletions.read(ctx, m.keyFields(), useAll)
+}
+
+// keyFields returns the columns of the key, in the types with which they are written.
+func (m *matcher) keyFields() []operators.Field {
+	fields := pick(m.fields, m.upsertKey)
+	for i, field := range fields {
+		at := FieldNamed(m.schema.written, field.Name)
+		if at >= 0 {
+			fields[i] = m.schema.written[at]
+		}
+	}
+	return fields
 }
 
 // addOldKeys reads the keys of the table. written has the partitions that get new rows.
@@ -163,6 +171,7 @@ func (m *matcher) addOldKeys(ctx context.Context, written map[string]int) error 
 		fields = append(fields, FieldNamed(m.base.Fields, field.Name))
 	}
 	mayMove := slices.ContainsFunc(m.partitionBy, func(at int) bool { return !slices.Contains(m.upsertKey, at) })
+	mayMove = mayMove || m.deletions.count() > 0 // which belong to no partition that gets rows
 	untouched, err := m.filesOutsideKeys(ctx, fields)
 	if err != nil {
 		return err

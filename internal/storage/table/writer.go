@@ -36,6 +36,11 @@ type Destination struct {
 	Options  operators.WriteOptions // with the mode and the compression settled
 	Memory   *platforms.Budget
 	SpillDir string
+
+	// Clear is as in [Change], and the others are as in [operators.Target]. The marker is the last column.
+	DeleteMarker       string
+	AddsColumns, Clear bool
+	State              []operators.StateChange
 }
 
 // writer gives each partition one new file, in whatever order the rows come. Rows wait in memory and then on disk
@@ -46,7 +51,8 @@ type writer struct {
 	change Change
 	disk   *spill.Disk
 
-	rows       *buckets // the stored columns, with a bucket for each partition
+	rows       *buckets   // the stored columns, with a bucket for each partition
+	deletions  *deletions // nil unless the rows have a delete marker
 	partitions []*partition
 	numbers    map[string]int32 // of the partitions, by their encoded values
 	openFiles  int
@@ -70,18 +76,25 @@ type partition struct {
 // NewWriter starts a write of rows with the given fields to a table.
 func NewWriter(ctx context.Context, to Destination, fields []operators.Field) (platforms.Writer, error) {
 	w := &writer{Destination: to, disk: spill.NewDisk(to.SpillDir), numbers: map[string]int32{}}
+	marked := to.DeleteMarker != ""
+	if marked {
+		fields = fields[:len(fields)-1]
+	}
 	if err := w.settleColumns(fields); err != nil {
 		return nil, w.wrap(err)
 	}
 	w.change = Change{
 		Place: to.Place, Mode: to.Options.Mode, Type: to.Type, Options: to.Options,
-		PartitionBy: pick(fields, w.partitionBy),
+		PartitionBy: pick(fields, w.partitionBy), Clear: to.Clear, State: to.State,
 	}
 	if err := to.Format.Check(ctx, w.change); err != nil {
 		return nil, err
 	}
 	w.hasValues = make([]bool, len(fields))
 	w.rows = newBuckets(pick(fields, w.stored), to.Memory, w.heldBytes(), w.disk)
+	if marked {
+		w.deletions = w.newDeletions()
+	}
 	if len(w.partitionBy) == 0 { // the whole table is one partition, even if no row comes
 		w.partitions, w.numbers[""] = []*partition{{}}, 0
 	}
@@ -111,6 +124,10 @@ func (w *writer) settleColumns(fields []operators.Field) (err error) {
 }
 
 func (w *writer) Write(ctx context.Context, batch *vector.Batch) error {
+	batch, err := w.deletions.take(ctx, batch)
+	if err != nil {
+		return err
+	}
 	for i, v := range batch.Columns {
 		for row := 0; row < batch.Len && !w.hasValues[i]; row++ {
 			w.hasValues[i] = !v.IsNull(row)
@@ -241,6 +258,7 @@ func (w *writer) Prepare(ctx context.Context) error {
 		return nil
 	}
 	defer w.rows.close()
+	defer w.deletions.close()
 	w.rows.sort()
 	if err := w.begin(ctx); err != nil {
 		return err
@@ -260,7 +278,7 @@ type task struct {
 }
 
 func (w *writer) plan(ctx context.Context) ([]task, error) {
-	if w.rows.count == 0 && w.schema.base != nil {
+	if w.rows.count+w.deletions.count() == 0 && w.schema.base != nil {
 		return nil, nil
 	}
 	tasks := make([]task, len(w.partitions))
@@ -312,6 +330,9 @@ func (w *writer) finish(ctx context.Context, t task) error {
 	if err := w.rewrite(ctx, t); err != nil || t.partition == nil {
 		return err
 	}
+	if w.rows.count == 0 && w.schema.base != nil && len(t.rewritten) == 0 {
+		return nil // the rows only deleted keys that the table does not have
+	}
 	if w.change.Mode == operators.Replace {
 		if err := w.commit.Clear(ctx, t.partition.values); err != nil {
 			return err
@@ -332,6 +353,7 @@ func (w *writer) Commit(ctx context.Context) error {
 
 func (w *writer) Abort(ctx context.Context) error {
 	w.rows.close()
+	w.deletions.close()
 	for _, p := range w.partitions {
 		if p.file != nil {
 			p.file.Stop()
