@@ -175,7 +175,7 @@ func TestVersion1OfTheRecordOpens(t *testing.T) {
 	wantText(t, fieldsText(mustOpen(t, new(System), "t")), "n BIGINT, k DECIMAL(4,2)")
 	wantText(t, mustRead(t, "t"), "2,1.50")
 	for text, want := range map[string]string{
-		`{"version": 2, "removed": 7}`:                "a later release of Wayang wrote it",
+		`{"version": 3, "removed": 7}`:                "a later release of Wayang wrote it",
 		`{"version": 1`:                               "t/_wayang_commit: the commit record is corrupt",
 		`{"version": 1, "removed": {"../x.csv": {}}}`: "the commit record is corrupt",
 	} {
