@@ -1,22 +1,25 @@
 package parquet
 
 import (
+	"slices"
+
 	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/vector"
 )
-
-var errBadLevels = corrupt("its levels do not describe whole rows")
 
 // columnReader assembles the vector of a column, or of a part of a nested one, in the table's type.
 type columnReader struct {
 	typ      operators.Type
 	node     *node // nil if the file lacks the column
 	children []*columnReader
-	witness  *columnReader  // a member that is read only for the shape of a struct, if no other is read
-	leaf     *leafReader    // the node's own, or the first below it, whose levels give its shape
-	out      *vector.Vector // for NULLs, and for values that had to be widened
-	nested   vector.Vector  // whose children are those of the readers below
-	zeros    []int32        // the positions that repeat a constant
+	members  platforms.Members // those of a struct that are wanted; nil for all
+	leaves   []*leafReader     // of a whole column
+	witness  *columnReader     // a member that is read only for the shape of a struct, if no other is read
+	leaf     *leafReader       // the node's own, or the first below it, whose levels give its shape
+	out      *vector.Vector    // for NULLs, and for values that had to be widened
+	nested   vector.Vector     // whose children are those of the readers below
+	zeros    []int32           // the positions that repeat a constant
 }
 
 // bind prepares to read a file's node. It keeps its buffers from file to file, and adds its leaves to those given.
@@ -25,6 +28,7 @@ func (c *columnReader) bind(n *node, leaves []*leafReader) []*leafReader {
 	if c.out == nil {
 		c.out = vector.New(c.typ)
 	}
+	c.out.Reset()
 	switch {
 	case n == nil, n.constant != nil:
 		return leaves
@@ -33,11 +37,11 @@ func (c *columnReader) bind(n *node, leaves []*leafReader) []*leafReader {
 	}
 	members := c.typ.Members()
 	for _, member := range members[len(c.children):] {
-		c.children = append(c.children, &columnReader{typ: member.Type})
+		c.children = append(c.children, &columnReader{typ: member.Type, members: c.members[member.Name]})
 	}
 	sources, first := n.children, len(leaves)
 	if c.typ.Kind == operators.KindStruct {
-		sources = n.childrenFor(members)
+		sources = c.wantedOf(n.childrenFor(members))
 	}
 	for i, child := range c.children {
 		leaves = child.bind(sources[i], leaves)
@@ -51,6 +55,28 @@ func (c *columnReader) bind(n *node, leaves []*leafReader) []*leafReader {
 	return leaves
 }
 
+// wantedOf leaves out the members of a struct that nobody reads, as if the file lacked them. That takes a wanted one
+// to be stored, since only the levels of a leaf say where the struct is NULL.
+func (c *columnReader) wantedOf(sources []*node) []*node {
+	if c.members == nil {
+		return sources
+	}
+	wanted := make([]*node, len(sources))
+	for i, member := range c.typ.Members() {
+		if _, ok := c.members[member.Name]; ok {
+			wanted[i] = sources[i]
+		}
+	}
+	if !slices.ContainsFunc(wanted, (*node).hasLeaf) {
+		return sources
+	}
+	return wanted
+}
+
+func (n *node) hasLeaf() bool {
+	return n != nil && (n.leaf != nil || slices.ContainsFunc(n.children, (*node).hasLeaf))
+}
+
 func (c *columnReader) bindLeaf() *leafReader {
 	stored := storedType(c.node.typ, c.typ)
 	if c.leaf == nil || len(c.children) > 0 || !c.leaf.values.out.Type.Equal(stored) {
@@ -61,30 +87,15 @@ func (c *columnReader) bindLeaf() *leafReader {
 	return c.leaf
 }
 
-// read returns the column's next rows.
-func (c *columnReader) read(rows int) (*vector.Vector, error) {
-	if err := c.readLeaves(rows); err != nil {
-		return nil, err
-	}
-	return c.assemble(rows)
-}
-
-func (c *columnReader) readLeaves(rows int) error {
-	if c.node == nil || c.node.constant != nil {
-		return nil
-	}
-	if c.node.leaf != nil {
-		return c.leaf.read(rows)
-	}
-	if c.witness != nil {
-		return c.witness.readLeaves(rows)
-	}
-	for _, child := range c.children {
-		if err := child.readLeaves(rows); err != nil {
-			return err
+// read returns so many rows from the given one on. Unless wanted is nil, only the wanted ones need hold their values.
+func (c *columnReader) read(from int64, rows int, wanted []int32) (*vector.Vector, error) {
+	for _, leaf := range c.leaves {
+		leaf.moveTo(from)
+		if err := leaf.read(rows, wanted); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return c.assemble(rows)
 }
 
 // assemble returns the vector of n values that the leaves have read.
@@ -103,7 +114,8 @@ func (c *columnReader) assemble(n int) (*vector.Vector, error) {
 		return nil, err
 	}
 	if v.Layout == vector.Lists {
-		v.Offsets = c.leaf.appendOffsets(v.Offsets[:0], c.node.levels)
+		v.Offsets, _ = extend(v.Offsets[:0], n+1)
+		c.leaf.fillOffsets(v.Offsets, c.node.levels)
 		below = int(v.Offsets[n])
 	}
 	v.Children = v.Children[:0]
@@ -118,8 +130,10 @@ func (c *columnReader) assemble(n int) (*vector.Vector, error) {
 }
 
 func (c *columnReader) nulls(n int) *vector.Vector {
-	c.out.Reset()
-	for range n {
+	if c.out.Len > n {
+		c.out.Reset()
+	}
+	for c.out.Len < n {
 		c.out.AppendNull()
 	}
 	return c.out
@@ -137,7 +151,9 @@ func (c *columnReader) assembleLeaf(n int) (*vector.Vector, error) {
 	if err := c.leaf.shape(v, c.node.levels, n); err != nil {
 		return nil, err
 	}
-	if present < n {
+	if c.leaf.sparse {
+		scatterValues(v, c.leaf.placed)
+	} else if present < n {
 		spreadValues(v, present)
 	}
 	return v, nil
@@ -146,81 +162,9 @@ func (c *columnReader) assembleLeaf(n int) (*vector.Vector, error) {
 // shape gives v the length n, and the NULLs that the batch's levels give a node above or at the leaf.
 func (r *leafReader) shape(v *vector.Vector, at levels, n int) error {
 	v.Len, v.Valid = n, v.Valid[:0]
-	if len(r.defs) == 0 {
-		return nil
+	if r.node.repeats > 0 {
+		return r.markRepeatedNulls(v, at)
 	}
-	v.Valid, _ = extend(v.Valid, (n+63)/64)
-	clear(v.Valid)
-	count, present := 0, 0
-	for i, def := range r.defs {
-		if def < at.exists || len(r.reps) > 0 && r.reps[i] > at.repeats {
-			continue
-		}
-		if count == n {
-			return errBadLevels
-		}
-		bit := uint64(uint32(at.defined-1-def) >> 31) // def >= at.defined, without a branch
-		v.Valid[count>>6] |= bit << (count & 63)
-		count, present = count+1, present+int(bit)
-	}
-	switch {
-	case count != n:
-		return errBadLevels
-	case present == n:
-		v.Valid = v.Valid[:0]
-	case n&63 != 0:
-		v.Valid[n>>6] |= ^uint64(0) << (n & 63)
-	}
+	r.markFlatNulls(v, at)
 	return nil
-}
-
-// appendOffsets appends where each list of a node starts among its elements, and where the last one ends.
-func (r *leafReader) appendOffsets(offsets []int32, list levels) []int32 {
-	element, elements := list.element(), int32(0)
-	for i, def := range r.defs {
-		if r.reps[i] <= list.repeats && def >= list.exists {
-			offsets = append(offsets, elements)
-		}
-		if r.reps[i] <= element.repeats && def >= element.exists {
-			elements++
-		}
-	}
-	return append(offsets, elements)
-}
-
-// spreadValues moves the values that lie at the start of v to the positions that are not NULL.
-func spreadValues(v *vector.Vector, present int) {
-	switch v.Layout {
-	case vector.Ints:
-		v.Ints = spread(v.Ints, v.Valid, v.Len)
-	case vector.Wides:
-		v.Wides = spread(v.Wides, v.Valid, v.Len)
-	case vector.Floats:
-		v.Floats = spread(v.Floats, v.Valid, v.Len)
-	case vector.Spans:
-		v.Spans = spread(v.Spans, v.Valid, v.Len)
-	case vector.Dictionary:
-		v.Codes = spread(v.Codes, v.Valid, v.Len)
-	default:
-		v.Offsets, _ = extend(v.Offsets, v.Len-present)
-		for i := v.Len - 1; i >= present; i-- {
-			v.Offsets[i+1] = v.Offsets[present]
-			present -= int(v.Valid[i>>6] >> (i & 63) & 1)
-		}
-	}
-}
-
-func spread[T any](values []T, valid vector.Bitmap, n int) []T {
-	var zero T
-	present := len(values)
-	values, _ = extend(values, n-present)
-	for i := n - 1; i >= present; i-- {
-		if valid.Has(i) {
-			present--
-			values[i] = values[present]
-		} else {
-			values[i] = zero
-		}
-	}
-	return values
 }

@@ -27,6 +27,7 @@ type chunkBytes struct {
 	file      io.ReaderAt
 	next, end int64  // the part of the chunk that is not yet read
 	step      int    // the least that is worth a read
+	jumped    bool   // over bytes that were never read, so more may soon be skipped
 	window    []byte // read but not consumed; padded
 	buf       []byte
 }
@@ -45,7 +46,11 @@ func (b *chunkBytes) need(n int) error {
 	if n <= len(b.window) || b.next == b.end {
 		return nil
 	}
-	b.buf = padded(b.buf, int(min(int64(max(n+headerGuess, b.step)), b.left())))
+	step := b.step
+	if b.jumped {
+		step, b.jumped = step/32, false
+	}
+	b.buf = padded(b.buf, int(min(int64(max(n+headerGuess, step)), b.left())))
 	fresh := b.buf[copy(b.buf, b.window):]
 	err := readFull(b.file, fresh, b.next)
 	b.window, b.next = b.buf, b.next+int64(len(fresh))

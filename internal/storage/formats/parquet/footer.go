@@ -32,6 +32,7 @@ type file struct {
 }
 
 type rowGroup struct {
+	first  int64 // the position of its first row in the file
 	rows   int64
 	chunks []chunk // one for each leaf
 }
@@ -43,11 +44,29 @@ type chunk struct {
 	values       int64 // with the NULLs
 	codec        format.CompressionCodec
 
-	min, max        []byte // nil unless they can be trusted
-	nulls, distinct int64  // zero if unknown
-	textBytes       int64  // zero if unknown
-	hasDictionary   bool
-	fellBack        bool // some pages are known not to use the dictionary
+	stats
+	distinct      int64 // zero if unknown
+	textBytes     int64 // zero if unknown
+	hasDictionary bool
+	fellBack      bool // some pages are known not to use the dictionary
+
+	columnIndex, offsetIndex extent
+	bloomFilter              int64 // where it starts, or zero
+}
+
+// stats is what a writer says about the values of a chunk or a page.
+type stats struct {
+	min, max           []byte // nil unless they can be trusted
+	minExact, maxExact bool   // they are among the values, and not only bounds
+	nulls              int64  // zero if unknown
+	nullsKnown         bool
+	noNaN              bool // NaN, which min and max leave out, is known not to occur
+}
+
+// extent is some bytes of a file.
+type extent struct {
+	offset int64
+	size   int32
 }
 
 func readFooter(ctx context.Context, source formats.File) (*file, error) {
@@ -55,8 +74,8 @@ func readFooter(ctx context.Context, source formats.File) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	meta, _, err := new(format.FooterDecoder).Decode(footer)
-	if err != nil {
+	meta := new(fileMetaData)
+	if _, err := decodeThrift(footer, meta); err != nil {
 		return nil, corrupt("%w", err)
 	}
 	if meta.EncryptionAlgorithm.Value != nil {
@@ -67,6 +86,7 @@ func readFooter(ctx context.Context, source formats.File) (*file, error) {
 		return nil, err
 	}
 	f := &file{File: source, root: root}
+	rows := int64(0)
 	for i := range meta.RowGroups {
 		if meta.RowGroups[i].NumRows == 0 {
 			continue
@@ -75,6 +95,7 @@ func readFooter(ctx context.Context, source formats.File) (*file, error) {
 		if err != nil {
 			return nil, err
 		}
+		group.first, rows = rows, rows+group.rows
 		f.groups = append(f.groups, group)
 	}
 	return f, nil
@@ -123,7 +144,7 @@ func readFull(r io.ReaderAt, p []byte, offset int64) error {
 	}
 }
 
-func (f *file) readRowGroup(meta *format.FileMetaData, source *format.RowGroup, leaves []*node) (rowGroup, error) {
+func (f *file) readRowGroup(meta *fileMetaData, source *rowGroupMetaData, leaves []*node) (rowGroup, error) {
 	group := rowGroup{rows: source.NumRows, chunks: make([]chunk, len(leaves))}
 	if group.rows < 0 || len(source.Columns) != len(leaves) {
 		return group, corrupt("a row group does not match the schema")
@@ -133,20 +154,21 @@ func (f *file) readRowGroup(meta *format.FileMetaData, source *format.RowGroup, 
 			return group, errors.New("the file only refers to other files; read those instead")
 		}
 		column := &source.Columns[i].MetaData
-		c := readChunk(column)
+		c := readChunk(&source.Columns[i])
 		if c.start < 0 || c.end < c.start || c.end > f.Size {
 			return group, corrupt("column %q lies outside the file", leaf.name)
 		}
 		if column.NumValues < group.rows || leaf.repeats == 0 && column.NumValues != group.rows {
 			return group, corrupt("column %q has %d values for %d rows", leaf.name, column.NumValues, group.rows)
 		}
-		c.min, c.max = trustedRange(meta, leaf.leaf, &column.Statistics)
+		c.stats = readStats(meta, leaf, &column.Statistics, group.rows)
 		group.chunks[i] = c
 	}
 	return group, nil
 }
 
-func readChunk(column *format.ColumnMetaData) chunk {
+func readChunk(source *columnChunk) chunk {
+	column := &source.MetaData
 	start := column.DataPageOffset
 	if offset := column.DictionaryPageOffset; offset >= int64(len(magic)) && offset < start {
 		start = offset
@@ -157,7 +179,9 @@ func readChunk(column *format.ColumnMetaData) chunk {
 		uncompressed:  column.TotalUncompressedSize,
 		values:        column.NumValues,
 		codec:         column.Codec,
-		nulls:         column.Statistics.NullCount,
+		columnIndex:   extent{source.ColumnIndexOffset, source.ColumnIndexLength},
+		offsetIndex:   extent{source.OffsetIndexOffset, source.OffsetIndexLength},
+		bloomFilter:   column.BloomFilterOffset,
 		distinct:      column.Statistics.DistinctCount,
 		textBytes:     column.SizeStatistics.UnencodedByteArrayDataBytes,
 		hasDictionary: slices.ContainsFunc(column.Encoding, usesDictionary),
@@ -171,9 +195,24 @@ func usesDictionary(e format.Encoding) bool {
 	return e == format.RLEDictionary || e == format.PlainDictionary //nolint:staticcheck // older files have it
 }
 
+func readStats(meta *fileMetaData, n *node, source *statistics, rows int64) stats {
+	s := stats{nulls: source.NullCount.V, noNaN: source.NaNCount.Valid && source.NaNCount.V == 0}
+	s.min, s.max = trustedRange(meta, n.leaf, source)
+	// A writer that computes no statistics may still write a count of zero.
+	s.nullsKnown = source.NullCount.Valid && s.nulls >= 0 && (s.min != nil || s.nulls == rows)
+	isExact := func(declared *bool) bool {
+		if declared != nil {
+			return *declared
+		}
+		return n.leaf.width > 0 && !holdsBytes(n.typ) // writers cut only texts and bytes short
+	}
+	s.minExact, s.maxExact = isExact(source.IsMinValueExact), isExact(source.IsMaxValueExact)
+	return s
+}
+
 // trustedRange returns a chunk's least and greatest values, if they were chosen in the order of the leaf's type.
 // Writers that declare no order compared everything as signed, bytes and unsigned integers included.
-func trustedRange(meta *format.FileMetaData, l *leaf, stats *format.Statistics) (least, greatest []byte) {
+func trustedRange(meta *fileMetaData, l *leaf, stats *statistics) (least, greatest []byte) {
 	declared := l.index < len(meta.ColumnOrders) && meta.ColumnOrders[l.index].Value != nil
 	switch {
 	case l.order == unordered, l.order != signedOrder && !declared:

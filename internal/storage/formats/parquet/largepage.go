@@ -179,15 +179,11 @@ func (s *pageStream) levels(greatest int32, e format.Encoding) ([]byte, error) {
 // ready returns how many whole values the window holds: at least one, and no more than most.
 func (s *pageStream) ready(l *leaf, most int) (int, error) {
 	for {
-		count := 0
+		var count int
 		if l.width > 0 {
 			count = min(len(s.window)/l.width, most)
-		}
-		for rest, whole := s.window, true; l.width == 0 && whole && count < most; {
-			_, rest, whole = cutLengthPrefixed(rest)
-			if whole {
-				count++
-			}
+		} else {
+			count, _ = countByteArrays(s.window, most)
 		}
 		if count > 0 {
 			return count, nil

@@ -8,161 +8,90 @@ import (
 	"github.com/wayang/wayang/platforms/vector"
 )
 
-// leafReader reads the levels and values of one leaf, a batch of rows at a time.
+// leafReader reads the levels and values of one leaf, a batch of rows at a time. It does nothing about the rows that
+// nobody asks for until somebody asks for a later one, so a page without a wanted row is never decompressed.
 type leafReader struct {
 	node   *node
 	pages  pages
 	values valueReader
 
-	entries                  int // left in the current page
-	repetitions, definitions runs
-	ahead, aheadBuf          []int32 // repetition levels that were decoded while looking for the end of a row
+	row      int64 // of the row group, which the next read starts with
+	behind   int64 // how many rows before it the pages have yet to skip
+	entries  int   // left in the current page
+	unopened bool  // only the header of that page has been read
 
-	// The levels of the batch. A leaf in no list has no repetition levels, and no definition levels either if
-	// none of its values is NULL.
+	repetitions, definitions runs
+	presence                 pagePresence // in place of definitions, where there is only one level
+	ahead, aheadBuf          []int32      // repetition levels that were decoded while looking for the end of a row
+
+	// A batch of a leaf in a list has reps and defs. That of a flat leaf, which is in no list, has valid, and also
+	// defs if they say more than valid does.
 	reps, defs []int32
+	valid      vector.Bitmap // empty if every row has a value
+	sparse     bool          // only some of the values were read
+	placed     []int32       // the rows of those values
+
+	picks []int32
+	masks [3]vector.Bitmap
 }
 
 // start moves to the leaf's chunk in a row group.
 func (r *leafReader) start(file io.ReaderAt, group *rowGroup, step int) {
 	r.pages.chunk = &group.chunks[r.node.leaf.index]
 	r.pages.bytes.reset(file, r.pages.chunk, step)
-	r.entries, r.ahead, r.values.hasDictionary, r.values.large = 0, nil, false, nil
+	r.row, r.behind, r.entries, r.unopened = 0, 0, 0, false
+	r.ahead, r.values.hasDictionary, r.values.large = nil, false, nil
 }
+
+// moveTo passes over the rows before the given one.
+func (r *leafReader) moveTo(row int64) {
+	r.behind += row - r.row
+	r.row = row
+}
+
+// smallChunkBytes is the size of a chunk that may as well end up in one batch.
+const smallChunkBytes = 8 << 20
 
 // rowsThatFit lowers a number of rows, so that their texts stay near the bound of a batch even where a few are far
 // longer than the average. A page is small unless it is streamed, so the rows end with the page or the window.
-func (r *leafReader) rowsThatFit(rows int) (int, error) {
-	size := max(r.pages.chunk.uncompressed, r.pages.chunk.textBytes)
+// If the rows may never be read, it opens no page for that, and goes by the page's average.
+func (r *leafReader) rowsThatFit(rows int, lazy bool) (int, error) {
+	chunk := r.pages.chunk
+	size := max(chunk.uncompressed, chunk.textBytes)
 	if r.node.repeats > 0 || r.node.leaf.width > 0 || size <= vector.BatchBytes {
 		return rows, nil
 	}
-	for r.entries == 0 {
-		if err := r.nextPage(); err != nil {
-			return 0, err
-		}
+	idle := lazy && (r.behind > 0 || r.row == 0)
+	if idle && chunk.uncompressed <= smallChunkBytes {
+		return rows, nil
 	}
-	return r.values.thatFit(min(rows, r.entries))
+	if err := r.seek(); err != nil {
+		return 0, err
+	}
+	rows = min(rows, r.entries-int(r.behind))
+	if idle {
+		return min(rows, vector.RowsFor(int64(r.pages.header.UncompressedPageSize)/r.pages.entries())), nil
+	}
+	if err := r.catchUp(); err != nil {
+		return 0, err
+	}
+	return r.values.thatFit(rows)
 }
 
-// read takes the levels of the next rows, and those of their values that are not NULL.
-func (r *leafReader) read(rows int) error {
-	r.reps, r.defs = r.reps[:0], r.defs[:0]
+// read takes the levels of the next rows, and those of their values that are not NULL. Unless wanted is nil, it may
+// leave out the values of the rows that are not wanted.
+func (r *leafReader) read(rows int, wanted []int32) (err error) {
 	r.values.out.Reset()
-	var err error
 	if r.node.repeats == 0 {
-		err = r.readFlat(rows)
+		err = r.readFlat(rows, wanted)
 	} else {
 		err = r.readRepeated(rows)
 	}
 	if err != nil {
 		return err
 	}
+	r.row += int64(rows)
 	return checkText(r.values.out)
-}
-
-func (r *leafReader) readFlat(rows int) error {
-	defined := r.node.defined
-	for done := 0; done < rows; {
-		if r.entries == 0 {
-			if err := r.nextPage(); err != nil {
-				return err
-			}
-			continue
-		}
-		n := min(rows-done, r.entries)
-		var err error
-		if defined == 0 || len(r.defs) == 0 && r.definitions.skip(defined, n) {
-			err = r.values.read(n)
-		} else {
-			var skipped []int32
-			r.defs, skipped = extend(r.defs, done-len(r.defs))
-			fill(skipped, defined)
-			err = r.readEntries(n)
-		}
-		if err != nil {
-			return err
-		}
-		done, r.entries = done+n, r.entries-n
-	}
-	return nil
-}
-
-// readRepeated reads up to the entry that starts the row after the last, since a row may go on in the next page.
-func (r *leafReader) readRepeated(rows int) error {
-	for {
-		if len(r.ahead) == 0 {
-			if r.entries == 0 && rows == 0 && r.pages.bytes.left() == 0 {
-				return nil
-			}
-			if err := r.lookAhead(); err != nil {
-				return err
-			}
-		}
-		n := 0
-		for ; n < len(r.ahead) && (rows > 0 || r.ahead[n] > 0); n++ {
-			if r.ahead[n] == 0 {
-				rows--
-			}
-		}
-		r.reps, r.ahead = append(r.reps, r.ahead[:n]...), r.ahead[n:]
-		if err := r.readEntries(n); err != nil || len(r.ahead) > 0 {
-			return err
-		}
-	}
-}
-
-func (r *leafReader) lookAhead() error {
-	if r.entries == 0 {
-		if err := r.nextPage(); err != nil {
-			return err
-		}
-	}
-	r.aheadBuf, r.ahead = extend(r.aheadBuf[:0], min(r.entries, vector.BatchRows))
-	r.entries -= len(r.ahead)
-	return r.repetitions.read(r.ahead)
-}
-
-// readEntries reads n definition levels, and the values that they call for.
-func (r *leafReader) readEntries(n int) error {
-	var defs []int32
-	r.defs, defs = extend(r.defs, n)
-	if err := r.definitions.read(defs); err != nil {
-		return err
-	}
-	present, defined := 0, r.node.defined
-	for _, def := range defs {
-		if def >= defined {
-			present++
-		}
-	}
-	return r.values.read(present)
-}
-
-// skip passes over rows of a leaf that is in no list. It decodes only the page in which it stops, a batch at a time.
-func (r *leafReader) skip(rows int64, batchRows int) (err error) {
-	for rows > 0 && err == nil {
-		switch {
-		case r.entries == 0:
-			if err = r.pages.readHeader(); err != nil {
-				return err
-			}
-			if n := r.pages.entries(); n > 0 && n <= rows {
-				rows, err = rows-n, r.pages.pass()
-			} else {
-				err = r.openPage()
-			}
-		case int64(r.entries) <= rows:
-			rows, r.entries = rows-int64(r.entries), 0
-		default:
-			n := min(int(rows), batchRows)
-			n, err = r.rowsThatFit(n)
-			if err == nil {
-				rows, err = rows-int64(n), r.read(n)
-			}
-		}
-	}
-	return err
 }
 
 // nextPage reads a page. Only a data page leaves any entries.
@@ -223,6 +152,11 @@ func (r *leafReader) setPage(page dataPage) error {
 		return errShortPage
 	}
 	r.entries = page.entries
+	if r.node.repeats == 0 && r.node.defined == 1 {
+		if err := r.presence.reset(page.definitions, page.entries); err != nil {
+			return err
+		}
+	}
 	r.repetitions.reset(page.repetitions, levelWidth(r.node.repeats))
 	r.definitions.reset(page.definitions, levelWidth(r.node.defined))
 	return r.values.setPage(page)

@@ -100,6 +100,7 @@ func (p *pages) pass() error {
 	}
 	read := min(size, int64(len(p.bytes.window)))
 	p.bytes.window, p.bytes.next = p.bytes.window[read:], p.bytes.next+size-read
+	p.bytes.jumped = read < size
 	return nil
 }
 

@@ -6,6 +6,7 @@
 //	chunkBytes → pages → leafReader → columnReader → vector
 //	ranged reads  codecs  levels, values  lists, structs
 //
+// A column is decoded only when its consumer asks for it, and then only for the rows that passed its filters.
 // A page of over 4 MiB is streamed, so memory does not grow with a file's pages or row groups.
 //
 // The writer collects a row group, and encodes its columns in parallel while it collects the next.

@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/bitpack/unsafecast"
 
 	"github.com/wayang/wayang/internal/base/scalar"
+	"github.com/wayang/wayang/internal/base/simd"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -58,7 +59,13 @@ func appendConverted[To, From int32 | uint32 | int64 | float32 | float64](dst []
 
 func decodeInts[T int32 | uint32](v *vector.Vector, src []byte, n int) ([]byte, error) {
 	values, rest, err := view[T](src, n)
-	v.Ints = appendConverted(v.Ints, values)
+	if signed, ok := any(values).([]int32); ok {
+		var added []int64
+		v.Ints, added = extend(v.Ints, len(signed))
+		simd.Widen(added, signed)
+	} else {
+		v.Ints = appendConverted(v.Ints, values)
+	}
 	v.Advance(len(values))
 	return rest, err
 }
@@ -87,6 +94,18 @@ func cutLengthPrefixed(src []byte) (value, rest []byte, ok bool) {
 		return nil, nil, false
 	}
 	return src[lengthBytes:end], src[end:], true
+}
+
+// countByteArrays returns how many whole values with lengths start src, up to the given number, and where they end.
+func countByteArrays(src []byte, most int) (count, end int) {
+	for ; count < most && end+lengthBytes <= len(src); count++ {
+		size := binary.LittleEndian.Uint32(src[end : end+lengthBytes])
+		if uint(size) > uint(len(src)-end-lengthBytes) {
+			break
+		}
+		end += lengthBytes + int(size)
+	}
+	return count, end
 }
 
 func decodeByteArrays(v *vector.Vector, src []byte, n int) ([]byte, error) {

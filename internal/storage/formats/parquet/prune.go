@@ -13,45 +13,65 @@ import (
 
 // mayMatch reports whether a row group can hold a row that is within all the bounds.
 func (d *dataset) mayMatch(m morsel, bounds []platforms.Bound) bool {
-	f := d.files[m.file]
-	group := &f.groups[m.group]
 	for _, bound := range bounds {
-		n, t := f.columns[bound.Field], d.fields[bound.Field].Type
-		if n == nil {
-			return false
-		}
-		if n.leaf == nil {
-			continue
-		}
-		c := &group.chunks[n.leaf.index]
-		if c.nulls == group.rows && n.defined > 0 {
-			return false
-		}
-		values, known := c.valueRange(n, t)
-		if !known {
-			continue
-		}
-		if t.IsFloat() && (bound.Max == nil || isNaN(bound.Max)) {
-			values.max = math.NaN() // which statistics leave out, and which this bound lets through
-		}
-		if bound.Max != nil && eval.Compare(t, values.min, bound.Max) > 0 ||
-			bound.Min != nil && eval.Compare(t, values.max, bound.Min) < 0 {
+		if !d.zoneOf(m, bound.Field).mayMatch(bound) {
 			return false
 		}
 	}
 	return true
 }
 
+// zone is what is known about one field in some rows: a row group, or a page.
+type zone struct {
+	stats
+	node *node          // a leaf, unless the stats have no range
+	typ  operators.Type // the table's
+	rows int64
+}
+
+func (d *dataset) zoneOf(m morsel, field int) zone {
+	f := d.files[m.file]
+	group := &f.groups[m.group]
+	z := zone{node: f.columns[field], typ: d.fields[field].Type, rows: group.rows}
+	switch {
+	case z.node == nil:
+		z.nulls, z.nullsKnown = z.rows, true
+	case z.node.leaf != nil:
+		z.stats = group.chunks[z.node.leaf.index].stats
+		if z.node.defined == 0 {
+			z.nulls, z.nullsKnown = 0, true
+		}
+	}
+	return z
+}
+
+func (z zone) mayHaveNaN() bool { return z.typ.IsFloat() && !z.noNaN }
+
+func (z zone) mayMatch(bound platforms.Bound) bool {
+	if z.nulls == z.rows {
+		return false
+	}
+	values, known := z.valueRange(z.node, z.typ)
+	if !known {
+		return true
+	}
+	if z.mayHaveNaN() && (bound.Max == nil || isNaN(bound.Max)) {
+		values.max = math.NaN() // which statistics leave out, and which this bound lets through
+	}
+	return (bound.Max == nil || eval.Compare(z.typ, values.min, bound.Max) <= 0) &&
+		(bound.Min == nil || eval.Compare(z.typ, values.max, bound.Min) >= 0)
+}
+
 // valueRange is closed, and holds every value of a chunk but NULL and NaN.
 type valueRange struct{ min, max operators.Value }
 
-// valueRange returns a chunk's range as values of the table's type.
-func (c *chunk) valueRange(n *node, t operators.Type) (values valueRange, known bool) {
-	if c.min == nil || t.Kind == operators.KindUnsupported {
+// valueRange returns the range as values of the table's type.
+func (s *stats) valueRange(n *node, t operators.Type) (values valueRange, known bool) {
+	if s.min == nil || t.Kind == operators.KindUnsupported {
 		return values, false
 	}
 	v := vector.New(storedType(n.typ, t))
-	for _, stored := range [...][]byte{c.min, c.max} {
+	for _, stored := range [...][]byte{s.min, s.max} {
 		switch n.leaf.physical {
 		case format.ByteArray:
 			stored = appendLengthPrefixed(nil, stored)

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/parquet-go/bitpack"
+
+	"github.com/wayang/wayang/internal/base/simd"
 )
 
 // padding is the capacity that every buffer keeps past its end, for vector instructions to read into.
@@ -43,14 +45,13 @@ func (r *runs) read(dst []int32) error {
 			r.grouped -= n
 		case r.repeated > 0:
 			n = min(len(dst), r.repeated)
-			fill(dst[:n], r.value)
+			simd.Fill(dst[:n], r.value)
 			r.repeated -= n
 		case r.packed >= len(r.group) && len(dst) >= len(r.group):
 			n = min(len(dst), r.packed) &^ (len(r.group) - 1)
 			r.unpack(dst[:n])
 		case r.packed > 0:
-			r.grouped = min(r.packed, len(r.group))
-			r.unpack(r.group[len(r.group)-r.grouped:])
+			r.unpackGroup()
 		default:
 			if err := r.nextRun(); err != nil {
 				return err
@@ -61,13 +62,44 @@ func (r *runs) read(dst []int32) error {
 	return nil
 }
 
-// skip passes over the next n values if they are one run of value, and reports whether it did.
-func (r *runs) skip(value int32, n int) bool {
+// skip passes over the next n values.
+func (r *runs) skip(n int) error {
+	for n > 0 {
+		passed := 0
+		switch {
+		case r.repeated > 0:
+			passed = min(n, r.repeated)
+			r.repeated -= passed
+		case r.grouped == 0 && min(n, r.packed) >= len(r.group):
+			passed = min(n, r.packed) &^ (len(r.group) - 1)
+			r.src, r.packed = r.src[passed*r.width/8:], r.packed-passed
+		case r.grouped > 0:
+			passed = min(n, r.grouped)
+			r.grouped -= passed
+		case r.packed > 0:
+			r.unpackGroup()
+		default:
+			if err := r.nextRun(); err != nil {
+				return err
+			}
+		}
+		n -= passed
+	}
+	return nil
+}
+
+// skipRun passes over the next n values if they are one run of value, and reports whether it did.
+func (r *runs) skipRun(value int32, n int) bool {
 	if r.grouped+r.repeated+r.packed == 0 && r.nextRun() != nil || r.repeated < n || r.value != value {
 		return false
 	}
 	r.repeated -= n
 	return true
+}
+
+func (r *runs) unpackGroup() {
+	r.grouped = min(r.packed, len(r.group))
+	r.unpack(r.group[len(r.group)-r.grouped:])
 }
 
 func (r *runs) unpack(dst []int32) {
@@ -86,7 +118,10 @@ func (r *runs) nextRun() error {
 	case header&1 == 1 && r.width == 0:
 		r.value, r.repeated = 0, 8*count
 	case header&1 == 1:
-		r.packed = min(8*count, 8*len(src)/r.width) // some writers leave out the unused end of the last run
+		r.packed = 8 * count
+		if count*r.width > len(src) { // some writers leave out the unused end of the last run
+			r.packed = 8 * len(src) / r.width
+		}
 	case valueBytes > len(src):
 		return errShortPage
 	default:

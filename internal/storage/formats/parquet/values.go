@@ -8,6 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/wayang/wayang/internal/base/simd"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -32,6 +33,7 @@ type valueReader struct {
 	stream     *pageStream // in place of plain, for a large page
 	runs       runs
 	codes      []int32
+	picked     []byte
 	transcoder transcoder
 }
 
@@ -137,49 +139,75 @@ func (r *valueReader) read(n int) (err error) {
 		r.spellOut()
 		r.plain, err = r.leaf.decode(v, r.plain, n)
 		return err
-	case v.Layout == vector.Dictionary || v.Layout == vector.Strings && v.Len == 0 && r.large == nil:
-		var codes []int32
-		v.Layout, v.Dict = vector.Dictionary, r.dictionary
-		v.Codes, codes = extend(v.Codes, n)
-		v.Advance(n)
+	case r.keepsCodes():
+		codes := r.addCodes(n)
 		if err := r.runs.read(codes); err != nil {
 			return err
 		}
 		return checkCodes(codes, r.dictionary.Len)
 	}
-	r.codes, _ = extend(r.codes[:0], n)
-	if err := r.runs.read(r.codes); err != nil {
+	streamed, err := r.readCodes(n)
+	if err != nil {
 		return err
 	}
-	if r.encoding == format.RLE {
-		return appendLookedUp(v, &v.Ints, []int64{0, 1}, r.codes)
+	if streamed {
+		return r.large.stream.decode(r.leaf, v, n)
 	}
-	if large := r.large; large != nil {
-		if large.continuesWith(r.codes) {
-			return large.stream.decode(r.leaf, v, n)
-		}
-		r.dictionary, r.large = vector.New(v.Type), nil
-		if err := large.load(r.leaf, r.dictionary); err != nil {
-			return err
-		}
-	}
-	return r.lookUp()
+	return r.appendCodes()
 }
 
-// lookUp appends the dictionary's value for each of r.codes.
-func (r *valueReader) lookUp() error {
-	switch v, dictionary := r.out, r.dictionary; {
+// keepsCodes reports whether r.out can take codes in place of their texts.
+func (r *valueReader) keepsCodes() bool {
+	v := r.out
+	return v.Layout == vector.Dictionary || v.Layout == vector.Strings && v.Len == 0 && r.large == nil
+}
+
+// addCodes adds n codes to r.out, for the caller to fill.
+func (r *valueReader) addCodes(n int) (added []int32) {
+	v := r.out
+	v.Layout, v.Dict = vector.Dictionary, r.dictionary
+	v.Codes, added = extend(v.Codes, n)
+	v.Advance(n)
+	return added
+}
+
+// readCodes reads n codes into r.codes. It reports whether their values are the next ones in the stream of a large
+// dictionary. If they are not, it loads that dictionary.
+func (r *valueReader) readCodes(n int) (streamed bool, err error) {
+	r.codes, _ = extend(r.codes[:0], n)
+	if err := r.runs.read(r.codes); err != nil {
+		return false, err
+	}
+	large := r.large
+	if large == nil || large.continuesWith(r.codes) {
+		return large != nil, nil
+	}
+	r.dictionary, r.large = vector.New(r.out.Type), nil
+	return false, large.load(r.leaf, r.dictionary)
+}
+
+// appendCodes appends the value of each of r.codes.
+func (r *valueReader) appendCodes() error {
+	v, dictionary := r.out, r.dictionary
+	switch {
+	case len(r.codes) == 0:
+		return nil
+	case r.encoding == format.RLE:
+		return appendLookedUp(v, &v.Ints, []int64{0, 1}, r.codes)
 	case v.Layout == vector.Ints && dictionary.Layout == vector.Ints:
 		return appendLookedUp(v, &v.Ints, dictionary.Ints, r.codes)
 	case v.Layout == vector.Floats:
 		return appendLookedUp(v, &v.Floats, dictionary.Floats, r.codes)
-	default:
-		if err := checkCodes(r.codes, dictionary.Len); err != nil {
-			return err
-		}
-		v.AppendRows(dictionary, r.codes)
-		return nil
 	}
+	if err := checkCodes(r.codes, dictionary.Len); err != nil {
+		return err
+	}
+	if r.keepsCodes() {
+		copy(r.addCodes(len(r.codes)), r.codes)
+	} else {
+		v.AppendRows(dictionary, r.codes)
+	}
+	return nil
 }
 
 // spellOut replaces codes by their text, for a batch in which the writer gave up its dictionary.
@@ -223,11 +251,10 @@ func lookUp[T int64 | float64](out, dictionary []T, codes []int32) bool {
 	return true
 }
 
+// checkCodes takes at least one code.
 func checkCodes(codes []int32, size int) error {
-	for _, code := range codes {
-		if uint32(code) >= uint32(size) {
-			return errBadCode
-		}
+	if simd.MaxUnsigned(codes) >= uint32(size) {
+		return errBadCode
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ type unit time.Duration
 
 const months unit = -1
 
-func readNotes(meta *format.FileMetaData) writerNotes {
+func readNotes(meta *fileMetaData) writerNotes {
 	values := map[string]string{}
 	for _, pair := range meta.KeyValueMetadata {
 		values[pair.Key] = pair.Value
