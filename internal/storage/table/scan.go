@@ -37,6 +37,10 @@ func (s *Snapshot) scanStored(ctx context.Context, files []int, request platform
 		Fields: slices.DeleteFunc(slices.Clone(request.Fields), isKey),
 		Bounds: slices.DeleteFunc(slices.Clone(request.Bounds), func(b platforms.Bound) bool { return isKey(b.Field) }),
 	}
+	stored.Members = request.Members
+	if request.Top != nil && !isKey(request.Top.Field) {
+		stored.Top = request.Top
+	}
 	scanner, err := s.Dataset.Scan(ctx, files, stored)
 	if err != nil {
 		return nil, err
@@ -46,6 +50,15 @@ func (s *Snapshot) scanStored(ctx context.Context, files []int, request platform
 		keyed.keys = append(keyed.keys, s.Partitions[field])
 	}
 	return keyed, nil
+}
+
+// Summarize implements [platforms.Summarizer].
+func (s *Snapshot) Summarize(field int) platforms.Summary {
+	stored, ok := s.Dataset.(platforms.Summarizer)
+	if !ok || s.Partitions[field] != nil || s.HasDeletedRows() || len(s.Warnings) > 0 { // which only a scan gives
+		return platforms.Summary{}
+	}
+	return stored.Summarize(field)
 }
 
 // excludes reports whether a file's partition puts all of its rows outside a bound.
@@ -69,7 +82,33 @@ type keyedScanner struct {
 func (s *keyedScanner) NewWorker() platforms.MorselReader {
 	w := &keyedWorker{stored: s.Scanner.NewWorker(), table: s.table, keys: s.keys, file: -1}
 	w.batch.Columns = make([]*vector.Vector, len(s.keys))
-	return w
+	lazy, ok := w.stored.(platforms.LazyReader)
+	if !ok {
+		return w
+	}
+	positions, next := make([]int, len(s.keys)), 0
+	for i, key := range s.keys {
+		if key == nil {
+			positions[i] = next
+			next++
+		}
+	}
+	return &lazyKeyedWorker{w, lazy, positions}
+}
+
+// lazyKeyedWorker is a [platforms.LazyReader], for files that can be read so.
+type lazyKeyedWorker struct {
+	*keyedWorker
+	lazy      platforms.LazyReader
+	positions []int // of each stored column, among those
+}
+
+func (w *lazyKeyedWorker) NextLazy(ctx context.Context) (*vector.Batch, int, error) {
+	return w.withKeys(w.lazy.NextLazy(ctx))
+}
+
+func (w *lazyKeyedWorker) Load(column int, rows []int32) (*vector.Vector, error) {
+	return w.lazy.Load(w.positions[column], rows)
 }
 
 type keyedWorker struct {
@@ -81,7 +120,10 @@ type keyedWorker struct {
 }
 
 func (w *keyedWorker) Next(ctx context.Context) (*vector.Batch, int, error) {
-	batch, morsel, err := w.stored.Next(ctx)
+	return w.withKeys(w.stored.Next(ctx))
+}
+
+func (w *keyedWorker) withKeys(batch *vector.Batch, morsel int, err error) (*vector.Batch, int, error) {
 	if err != nil {
 		if wrong, ok := errors.AsType[*platforms.WrongGuessError](err); ok {
 			wrong.Table = w.table

@@ -55,8 +55,8 @@ func (c *columnReader) bind(n *node, leaves []*leafReader) []*leafReader {
 	return leaves
 }
 
-// wantedOf leaves out the members of a struct that nobody reads, as if the file lacked them. That takes a wanted one
-// to be stored, since only the levels of a leaf say where the struct is NULL.
+// wantedOf leaves out the members of a struct that nobody reads, as if the file lacked them. One stays in any case,
+// since only the levels of a leaf say where the struct is NULL.
 func (c *columnReader) wantedOf(sources []*node) []*node {
 	if c.members == nil {
 		return sources
@@ -67,8 +67,9 @@ func (c *columnReader) wantedOf(sources []*node) []*node {
 			wanted[i] = sources[i]
 		}
 	}
-	if !slices.ContainsFunc(wanted, (*node).hasLeaf) {
-		return sources
+	first := slices.IndexFunc(sources, (*node).hasLeaf)
+	if first >= 0 && !slices.ContainsFunc(wanted, (*node).hasLeaf) {
+		wanted[first] = sources[first]
 	}
 	return wanted
 }

@@ -19,15 +19,15 @@ type dictionary struct {
 	widest  int64
 }
 
-// push passes a batch on as it is, or as smaller copies if it is too large.
-func (c *inputCutter) push(w *Worker, b *vector.Batch, push Push) error {
+// push passes some rows of a batch on as they are, or as smaller copies if the batch is too large.
+func (c *inputCutter) push(w *Worker, b *vector.Batch, rows []int32, push Push) error {
 	if b.Len == 1 || c.bound(b) <= pieces.MaxBytes {
-		return push(w, b, nil)
+		return push(w, b, rows)
 	}
 	if c.piece == nil {
 		c.piece = store.NewBatchLike(b)
 	}
-	for rows := store.All(b.Len); len(rows) > 0; {
+	for rows = store.Selected(b, rows); len(rows) > 0; {
 		n := store.Fit(b.Columns, rows)
 		err := cmp.Or(w.ctx.Err(), store.TakeBatch(c.piece, b, rows[:n]))
 		if err != nil {

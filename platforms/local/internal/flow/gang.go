@@ -126,10 +126,33 @@ func (e Env) Each(ctx context.Context, n int, task func(w *Worker, morsel int) e
 
 // Read pushes the batches of a reader for each worker. It stays on the calling goroutine while the input is small.
 func (e Env) Read(ctx context.Context, newReader func() platforms.MorselReader, push Push) error {
+	return e.pull(ctx, push, func(*Worker) (feeder, error) { return &wholeFeeder{MorselReader: newReader()}, nil })
+}
+
+// feeder is a worker's share of an input, and what it does with each batch.
+type feeder interface {
+	platforms.MorselReader
+	deliver(w *Worker, batch *vector.Batch, push Push) error
+}
+
+// wholeFeeder passes on every row.
+type wholeFeeder struct {
+	platforms.MorselReader
+	cutter inputCutter
+}
+
+func (f *wholeFeeder) deliver(w *Worker, batch *vector.Batch, push Push) error {
+	return f.cutter.push(w, batch, nil, push)
+}
+
+func (e Env) pull(ctx context.Context, push Push, newFeeder func(*Worker) (feeder, error)) error {
 	start := time.Now()
 	return e.runGang(ctx, e.Workers, func(w *Worker) error {
-		reader, alone, rows := newReader(), w.id == 0, 0
-		var cutter inputCutter
+		reader, err := newFeeder(w)
+		if err != nil {
+			return err
+		}
+		alone, rows := w.id == 0, 0
 		for {
 			batch, morsel, err := reader.Next(w.ctx)
 			if err == io.EOF { //nolint:errorlint // an error that wraps EOF is a failure, such as a lost connection
@@ -148,7 +171,7 @@ func (e Env) Read(ctx context.Context, newReader func() platforms.MorselReader, 
 			if rows += batch.Len; batch.Len == 0 {
 				continue
 			}
-			if err := cutter.push(w, batch, push); err != nil {
+			if err := reader.deliver(w, batch, push); err != nil {
 				return err
 			}
 		}

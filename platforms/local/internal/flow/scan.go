@@ -6,10 +6,12 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/samber/lo"
+
+	"github.com/wayang/wayang/internal/compute/eval"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/local/internal/keys"
-	"github.com/wayang/wayang/platforms/local/internal/store"
 	"github.com/wayang/wayang/platforms/vector"
 )
 
@@ -18,8 +20,14 @@ type Scan struct {
 	env     Env
 	source  platforms.Source
 	request platforms.ScanRequest
-	types   []operators.Type
+	columns []operators.Column
+
+	terms   []term
+	place   string // of the terms
 	sieves  []columnSieve
+	cutoff  *Cutoff
+	keyed   int // the column that the cutoff is for
+	sifters *Local[sifter]
 }
 
 // Sieve carries the keys of a join's build side to the scans under its probe side. Keys is set before they start.
@@ -33,9 +41,75 @@ type columnSieve struct {
 	column int
 }
 
-// NewScan returns a scan of some fields, of the given types.
-func NewScan(env Env, source platforms.Source, fields []int, types []operators.Type) *Scan {
-	return &Scan{env: env, source: source, request: platforms.ScanRequest{Fields: fields}, types: types}
+// term is a part of a scan's filter.
+type term struct {
+	columns   []int
+	conjuncts []operators.Expr
+	mayFail   bool
+}
+
+// NewScan returns a scan that gives a column for each of some fields.
+func NewScan(env Env, source platforms.Source, fields []int, columns []operators.Column) *Scan {
+	s := &Scan{env: env, source: source, request: platforms.ScanRequest{Fields: fields}, columns: columns}
+	s.sifters = NewLocal(env, s.newSifter)
+	return s
+}
+
+// Filter makes the scan give only the rows for which a predicate is true. It may be called once. The conjuncts that
+// read the same columns stay together, and so do all that can fail, in their order.
+func (s *Scan) Filter(predicate operators.Expr, place string) {
+	var fallible []operators.Expr
+	for _, conjunct := range operators.Conjuncts(predicate) {
+		if operators.MayFail(conjunct) || operators.Volatile(conjunct) {
+			fallible = append(fallible, conjunct)
+			continue
+		}
+		columns := s.readBy(conjunct)
+		at := slices.IndexFunc(s.terms, func(t term) bool { return slices.Equal(t.columns, columns) })
+		if at < 0 {
+			at, s.terms = len(s.terms), append(s.terms, term{columns: columns})
+		}
+		s.terms[at].conjuncts = append(s.terms[at].conjuncts, conjunct)
+	}
+	if len(fallible) > 0 {
+		s.terms = append(s.terms, term{s.readBy(fallible...), fallible, true})
+	}
+	s.place = place
+}
+
+// readBy returns the positions of the columns that expressions read.
+func (s *Scan) readBy(exprs ...operators.Expr) (positions []int) {
+	read := new(operators.Analysis).ReadBy(exprs...)
+	for i, column := range s.columns {
+		if read.Has(column) {
+			positions = append(positions, i)
+		}
+	}
+	return positions
+}
+
+// CutOff says that a row is of no use if a column comes after a cutoff, and that the order of the rows does not matter.
+func (s *Scan) CutOff(column int, cutoff *Cutoff) {
+	if !s.columns[column].Type.Equal(cutoff.Key.Column.Type) {
+		return
+	}
+	s.cutoff, s.keyed = cutoff, column
+	s.request.Top = &platforms.Top{
+		Field: s.request.Fields[column], Descending: cutoff.Key.Descending, NullsFirst: cutoff.Key.NullsFirst,
+		Cutoff: cutoff.current, Strict: cutoff.Strict,
+	}
+}
+
+// OnlyMembers says which parts of a nested column are read. With nil, all are.
+func (s *Scan) OnlyMembers(column int, members platforms.Members) {
+	field := s.request.Fields[column]
+	if members == nil || lo.Count(s.request.Fields, field) > 1 {
+		return
+	}
+	if s.request.Members == nil {
+		s.request.Members = map[int]platforms.Members{}
+	}
+	s.request.Members[field] = members
 }
 
 // Bound says that a row is of no use unless a column lies in a closed range. A nil end is unlimited.
@@ -50,7 +124,7 @@ func (s *Scan) Sift(column int, sieve *Sieve) {
 
 // bound leaves out an end that the column's type cannot hold.
 func (s *Scan) bound(column int, low, high operators.Value) platforms.Bound {
-	t := s.types[column]
+	t := s.columns[column].Type
 	held := func(end operators.Value) operators.Value {
 		switch value := end.(type) {
 		case int64:
@@ -87,58 +161,49 @@ func (s *Scan) Run(ctx context.Context, push Push) (err error) {
 			err = closeErr
 		}
 	}()
-	read := func(ctx context.Context, push Push) error { return s.env.Read(ctx, scanner.NewWorker, push) }
-	if len(s.sieves) == 0 {
-		return read(ctx, push)
+	if len(s.terms)+len(s.sieves) == 0 && s.cutoff == nil {
+		return s.env.Read(ctx, scanner.NewWorker, push)
 	}
-	return Step(s.env, read, s.newSifter, (*sifter).apply)(ctx, push)
-}
-
-// A sieve that drops less than one row in worthOneIn of a batch costs more than it saves, and rests for some batches.
-const (
-	worthOneIn  = 8
-	restBatches = 16
-)
-
-// sifter applies a scan's sieves for one worker.
-type sifter struct {
-	sieves []trial
-	rows   []int32
-}
-
-type trial struct {
-	columnSieve
-	rest   int
-	passed float64 // the share of the rows that it last saw
+	return s.env.pull(ctx, push, func(w *Worker) (feeder, error) {
+		sifter, err := s.sifters.Get(w)
+		if err != nil {
+			return nil, err
+		}
+		sifter.start(scanner.NewWorker())
+		return sifter, nil
+	})
 }
 
 func (s *Scan) newSifter() (*sifter, error) {
-	f := &sifter{}
-	for _, sieve := range s.sieves {
-		f.sieves = append(f.sieves, trial{columnSieve: sieve})
+	var checks []*check
+	if s.cutoff != nil {
+		checks = append(checks, s.cutoff.newCheck(s.columns, s.keyed))
 	}
-	return f, nil
+	for _, sieve := range s.sieves {
+		checks = append(checks, sieve.newCheck())
+	}
+	for _, t := range s.terms {
+		predicate, err := eval.NewPredicate(s.columns, operators.AllOf(t.conjuncts...))
+		if err != nil {
+			return nil, err
+		}
+		passes := func(w *Worker, b *vector.Batch, rows []int32) ([]int32, error) {
+			predicate.RunUnder(w.ctx, s.env.Stage)
+			rows, err := predicate.Select(b, rows)
+			return rows, At(s.place, err)
+		}
+		checks = append(checks, &check{columns: t.columns, passes: passes, mayFail: t.mayFail})
+	}
+	return &sifter{checks: checks}, nil
 }
 
-func (f *sifter) apply(w *Worker, b *vector.Batch, _ []int32, push Push) error {
-	rows := store.All(b.Len)
-	for i := 0; i < len(f.sieves) && len(rows) > 0; i++ {
-		t := &f.sieves[i]
-		if t.rest > 0 {
-			t.rest--
-			continue
-		}
-		before := len(rows)
-		f.rows = t.Keys.Select(b.Columns[t.column], rows, f.rows)
-		rows, t.passed = f.rows, float64(len(f.rows))/float64(before)
-		if (before-len(rows))*worthOneIn < before {
-			t.rest = restBatches
-		}
-		if i > 0 && t.passed < f.sieves[i-1].passed { // the finest moves to the front
-			f.sieves[i-1], f.sieves[i] = f.sieves[i], f.sieves[i-1]
-		}
+func (s columnSieve) newCheck() *check {
+	var passed []int32
+	passes := func(_ *Worker, b *vector.Batch, rows []int32) ([]int32, error) {
+		passed = s.Keys.Select(b.Columns[s.column], rows, passed)
+		return passed, nil
 	}
-	return push.Some(w, b, rows)
+	return &check{columns: []int{s.column}, passes: passes, optional: true}
 }
 
 // Input returns the rows that come from another stage. Each batch is a morsel.

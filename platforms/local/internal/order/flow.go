@@ -12,12 +12,21 @@ import (
 
 const holder = "a sort"
 
-// Flow returns the first so many columns of input, in order; the others are only keys. If top is above zero, only that
-// many rows are wanted, and few more are held.
-func Flow(env flow.Env, input flow.Flow, types []operators.Type, shown int, keys []Key, top int64) flow.Flow {
-	limited := top > 0 && top < store.MaxRows/4
+// fewRows take next to no time to sort.
+const fewRows = 128
+
+// Top says that only the first rows of an order are wanted.
+type Top struct {
+	Rows   int64        // zero for all
+	Cutoff *flow.Cutoff // to keep up to date, or nil
+}
+
+// Flow returns the first so many columns of input, in order; the others are only keys. With a top, few more rows are
+// held than are wanted.
+func Flow(env flow.Env, input flow.Flow, types []operators.Type, shown int, keys []Key, top Top) flow.Flow {
+	limited := top.Rows > 0 && top.Rows < store.MaxRows/4
 	if limited {
-		input = candidates(env.Spilling(), input, types, keys, int(top))
+		input = candidates(env.Spilling(), input, types, keys, int(top.Rows), top.Cutoff)
 	}
 	env = env.Spilling()
 	return func(ctx context.Context, push flow.Push) error {
@@ -39,17 +48,23 @@ func Flow(env flow.Env, input flow.Flow, types []operators.Type, shown int, keys
 			return err
 		}
 		if limited {
-			rows = rows[:min(len(rows), int(top))]
+			rows = rows[:min(len(rows), int(top.Rows))]
 		}
 		return env.Gather(ctx, table, types[:shown], rows, push)
 	}
 }
 
 // candidates gives the first n rows that each worker sees, and some others.
-func candidates(env flow.Env, input flow.Flow, types []operators.Type, keys []Key, n int) flow.Flow {
+func candidates(
+	env flow.Env, input flow.Flow, types []operators.Type, keys []Key, n int, shared *flow.Cutoff,
+) flow.Flow {
 	return func(ctx context.Context, push flow.Push) error {
+		if shared != nil {
+			shared.Reset()
+		}
 		tops := flow.NewLocal(env, func() (*leaders, error) {
-			return &leaders{env: env, keys: keys, n: n, table: store.NewTable(types, env.Account(holder))}, nil
+			table := store.NewTable(types, env.Account(holder))
+			return &leaders{env: env, keys: keys, n: n, table: table, shared: shared}, nil
 		})
 		err := input(ctx, func(w *flow.Worker, b *vector.Batch, rows []int32) error {
 			top, _ := tops.Get(w)
@@ -82,6 +97,7 @@ type leaders struct {
 	n      int
 	table  *store.Table
 	cutoff *vector.Batch // one row
+	shared *flow.Cutoff  // may be nil
 	rows   []int32
 }
 
@@ -89,11 +105,17 @@ func (l *leaders) add(ctx context.Context, b *vector.Batch, rows []int32) error 
 	if l.cutoff != nil {
 		rows = l.admitted(b, rows)
 	}
+	if len(rows) == 0 {
+		return nil
+	}
 	err := l.table.Append(b.Columns, rows)
 	if err != nil {
 		return err
 	}
 	spare := l.table.Len() - 2*l.n
+	if l.shared != nil && l.table.Len() >= l.n && (l.n <= fewRows || l.cutoff == nil || spare >= 0) {
+		return l.cut(ctx) // at once, since the scan can then skip more
+	}
 	if spare >= vector.BatchRows/2 || spare >= 0 && l.table.Bytes() > pieces.MaxBytes {
 		return l.cut(ctx)
 	}
@@ -135,5 +157,9 @@ func (l *leaders) cut(ctx context.Context) error {
 	}
 	l.table.Release()
 	l.table, l.cutoff = best, store.NewBatch(best.Types)
-	return best.GatherBatch(l.cutoff, []int32{int32(l.n - 1)})
+	err = best.GatherBatch(l.cutoff, []int32{int32(l.n - 1)})
+	if err == nil && l.shared != nil {
+		l.shared.Tighten(l.cutoff.Columns[l.keys[0].Column].Value(0))
+	}
+	return err
 }

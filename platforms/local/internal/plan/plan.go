@@ -59,7 +59,9 @@ type compiler struct {
 	readers   map[operators.Node]int
 	top       map[operators.Node]int64 // how many of its first rows a limit wants of a node
 	shared    map[operators.Node]*held
-	loop      *loop // whose body this is, if any
+	roots     []operators.Projection
+	members   memberUses // once a scan has asked
+	loop      *loop      // whose body this is, if any
 }
 
 // stream is a compiled node.
@@ -71,7 +73,7 @@ type stream struct {
 
 func newCompiler(env flow.Env, estimates map[operators.Node]float64, roots ...operators.Projection) *compiler {
 	c := &compiler{
-		env: env, estimates: estimates,
+		env: env, estimates: estimates, roots: roots,
 		bound: map[*operators.Placeholder]flow.Flow{}, needed: map[operators.Node]operators.ColumnMask{},
 		readers: map[operators.Node]int{}, top: map[operators.Node]int64{}, shared: map[operators.Node]*held{},
 	}
@@ -165,6 +167,9 @@ func (c *compiler) operator(n operators.Node) (stream, error) {
 	case *operators.Join:
 		return c.join(n)
 	case *operators.Aggregate:
+		if summarized := c.summarized(n); summarized != nil {
+			return c.replacement(n, summarized)
+		}
 		return c.aggregate(n)
 	case *operators.GroupingSets:
 		return c.groupingSets(n)

@@ -25,24 +25,6 @@ func SourceOf(table *operators.Table) (platforms.Source, error) {
 	return source, nil
 }
 
-func (c *compiler) scan(n *operators.Scan) (stream, error) {
-	source, err := SourceOf(n.Table)
-	if err != nil {
-		return stream{}, err
-	}
-	s := stream{columns: c.output(n), origins: origins{}}
-	fields, find := make([]int, len(s.columns)), operators.Finder(n.Cols)
-	for i, column := range s.columns {
-		fields[i] = n.Fields[find(column.ID)]
-	}
-	scan := flow.NewScan(c.env, source, fields, store.Types(s.columns))
-	for i, column := range s.columns {
-		s.origins[column.ID] = []origin{{scan, i}}
-	}
-	s.flow = scan.Run
-	return s, nil
-}
-
 func (c *compiler) values(n *operators.Values) stream {
 	var batches []*vector.Batch
 	for _, row := range n.Rows {
@@ -61,7 +43,11 @@ func (c *compiler) filter(n *operators.Filter) (stream, error) {
 		return stream{}, err
 	}
 	s.origins.bound(n.Predicate)
-	s.flow = flow.Filter(c.env, s.flow, s.columns, n.Predicate, n.Place)
+	if scan := scanOf(n.Input, s); scan != nil {
+		scan.Filter(n.Predicate, n.Place)
+	} else {
+		s.flow = flow.Filter(c.env, s.flow, s.columns, n.Predicate, n.Place)
+	}
 	return s, nil
 }
 
@@ -115,7 +101,8 @@ func (c *compiler) sort(n *operators.Sort) (stream, error) {
 	for _, key := range n.Keys {
 		keys = append(keys, orderKey(key, operators.IndexOf(columns, key.Column.ID)))
 	}
-	sorted := order.Flow(c.env, c.pick(input, columns), store.Types(columns), len(shown), keys, c.top[n])
+	top := order.Top{Rows: c.top[n], Cutoff: c.cutoffFor(n, input)}
+	sorted := order.Flow(c.env, c.pick(input, columns), store.Types(columns), len(shown), keys, top)
 	return stream{flow: sorted, columns: shown}, nil
 }
 

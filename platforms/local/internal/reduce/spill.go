@@ -133,7 +133,7 @@ func (c *collector) appendSpilled(dst *vector.Vector, blocks []spill.Block) erro
 		}
 	}
 	if len(c.order) > 0 {
-		rows = order.Flow(env, rows, c.types, len(c.call.Args), c.order, 0)
+		rows = order.Flow(env, rows, c.types, len(c.call.Args), c.order, order.Top{})
 	}
 	return lister.streamed(c.call, count, dst, func(use func(*vector.Batch) error) error {
 		return flow.InOrder(rows)(ctx, func(_ *flow.Worker, b *vector.Batch, _ []int32) error { return use(b) })
@@ -155,7 +155,7 @@ func (c *collector) measure(ctx context.Context, rows flow.Flow) (count int, siz
 // withoutRepeats gives one row for each distinct list of arguments.
 func (c *collector) withoutRepeats(env flow.Env, rows flow.Flow) flow.Flow {
 	byArgs := []order.Key{{Column: 0}, {Column: 1}}[:len(c.call.Args)]
-	sorted := flow.InOrder(order.Flow(env, rows, c.types, len(c.types), byArgs, 0))
+	sorted := flow.InOrder(order.Flow(env, rows, c.types, len(c.types), byArgs, order.Top{}))
 	return func(ctx context.Context, push flow.Push) error {
 		last := store.NewBatch(c.types)
 		var kept []int32

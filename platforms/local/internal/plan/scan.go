@@ -1,0 +1,125 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms"
+	"github.com/wayang/wayang/platforms/local/internal/flow"
+)
+
+func (c *compiler) scan(n *operators.Scan) (stream, error) {
+	source, err := SourceOf(n.Table)
+	if err != nil {
+		return stream{}, err
+	}
+	s := stream{columns: c.output(n), origins: origins{}}
+	fields, find := make([]int, len(s.columns)), operators.Finder(n.Cols)
+	for i, column := range s.columns {
+		fields[i] = n.Fields[find(column.ID)]
+	}
+	scan := flow.NewScan(c.env, source, fields, s.columns)
+	for i, column := range s.columns {
+		s.origins[column.ID] = []origin{{scan, i}}
+		if column.Type.IsNested() {
+			scan.OnlyMembers(i, c.membersOf(column))
+		}
+	}
+	s.flow = scan.Run
+	return s, nil
+}
+
+// scanOf returns the scan that a node was compiled to, if the stream's consumer is the only one; or else nil.
+func scanOf(n operators.Node, s stream) *flow.Scan {
+	_, isScan := n.(*operators.Scan)
+	if !isScan || len(s.columns) == 0 || len(s.origins[s.columns[0].ID]) == 0 {
+		return nil
+	}
+	return s.origins[s.columns[0].ID][0].scan
+}
+
+// cutoffFor has the scans under a top-n drop the rows that come after those that it has. It returns nil if none can.
+func (c *compiler) cutoffFor(n *operators.Sort, input stream) *flow.Cutoff {
+	key := n.Keys[0]
+	if c.top[n] <= 0 || key.Column.Type.IsNested() || !c.streamsFromScans(n.Input) {
+		return nil
+	}
+	cutoff := &flow.Cutoff{Key: key, Strict: len(n.Keys) == 1}
+	for _, origin := range input.origins[key.Column.ID] {
+		origin.scan.CutOff(origin.column, cutoff)
+	}
+	return cutoff
+}
+
+// streamsFromScans reports whether nothing between a node and the scans that are its alone minds the order of rows.
+func (c *compiler) streamsFromScans(n operators.Node) bool {
+	if c.readers[n] > 1 {
+		return true
+	}
+	switch n.(type) {
+	case *operators.Scan, *operators.Values, *operators.Placeholder, *operators.Filter, *operators.Project,
+		*operators.Join, *operators.Union:
+		return !slices.ContainsFunc(n.Inputs(), func(input operators.Node) bool { return !c.streamsFromScans(input) })
+	default:
+		return false
+	}
+}
+
+// summarized returns an aggregate of a whole table in which the calls that its source can answer are constants, or
+// nil if there are none.
+//
+//	Aggregate min(day), sum(price) → Project DATE '2026-01-01', sum
+//	  Scan day, price                  Aggregate sum(price)
+//	                                     Scan price
+func (c *compiler) summarized(n *operators.Aggregate) operators.Node {
+	scan, ok := n.Input.(*operators.Scan)
+	if !ok || len(n.Keys) > 0 || c.readers[scan] > 1 {
+		return nil
+	}
+	source, ok := scan.Table.Handle.(platforms.Summarizer)
+	if !ok {
+		return nil
+	}
+	rest := &operators.Aggregate{Meta: n.Meta, Input: scan}
+	result := &operators.Project{Meta: n.Meta}
+	for _, call := range n.Calls {
+		item := operators.Item{Column: call.Column, Expr: call.Column.Ref()}
+		if value := summaryOf(call, scan, source); value != nil {
+			item.Expr = &operators.Literal{Of: call.Column.Type, Value: value}
+		} else {
+			rest.Calls = append(rest.Calls, call)
+		}
+		result.Items = append(result.Items, item)
+	}
+	if len(rest.Calls) == len(n.Calls) {
+		return nil
+	}
+	c.needed[scan] = c.analysis.Reads(rest)
+	result.Input = rest.OrOneRow()
+	return result
+}
+
+// summaryOf returns the result of a call over a scan, or nil if the source does not know it.
+func summaryOf(call operators.AggregateCall, scan *operators.Scan, source platforms.Summarizer) operators.Value {
+	if len(call.Args) != 1 || call.Filter != nil || call.Distinct {
+		return nil
+	}
+	ref, ok := call.Args[0].(*operators.Ref)
+	if !ok || !slices.Contains([]operators.Func{operators.Min, operators.Max, operators.Count}, call.Func) {
+		return nil
+	}
+	at := operators.IndexOf(scan.Cols, ref.Column.ID)
+	if at < 0 {
+		return nil
+	}
+	switch summary := source.Summarize(scan.Fields[at]); {
+	case call.Func == operators.Min:
+		return summary.Min
+	case call.Func == operators.Max:
+		return summary.Max
+	case summary.Count != nil:
+		return *summary.Count
+	default:
+		return nil
+	}
+}
