@@ -1,8 +1,6 @@
 package parquet
 
 import (
-	"slices"
-
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/vector"
@@ -48,15 +46,14 @@ func (c *columnReader) bind(n *node, leaves []*leafReader) []*leafReader {
 	}
 	c.witness = nil
 	if len(leaves) == first {
-		c.witness = &columnReader{typ: n.children[0].typ}
+		c.witness = &columnReader{typ: n.children[0].typ, members: platforms.Members{}}
 		leaves = c.witness.bind(n.children[0], leaves)
 	}
 	c.leaf = leaves[first]
 	return leaves
 }
 
-// wantedOf leaves out the members of a struct that nobody reads, as if the file lacked them. One stays in any case,
-// since only the levels of a leaf say where the struct is NULL.
+// wantedOf leaves out the members of a struct that nobody reads, as if the file lacked them.
 func (c *columnReader) wantedOf(sources []*node) []*node {
 	if c.members == nil {
 		return sources
@@ -67,15 +64,7 @@ func (c *columnReader) wantedOf(sources []*node) []*node {
 			wanted[i] = sources[i]
 		}
 	}
-	first := slices.IndexFunc(sources, (*node).hasLeaf)
-	if first >= 0 && !slices.ContainsFunc(wanted, (*node).hasLeaf) {
-		wanted[first] = sources[first]
-	}
 	return wanted
-}
-
-func (n *node) hasLeaf() bool {
-	return n != nil && (n.leaf != nil || slices.ContainsFunc(n.children, (*node).hasLeaf))
 }
 
 func (c *columnReader) bindLeaf() *leafReader {

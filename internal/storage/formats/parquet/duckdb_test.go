@@ -20,7 +20,12 @@ func readsAsDuckDB(t *testing.T, original []byte) {
 	t.Helper()
 	dir := t.TempDir()
 	var copied bytes.Buffer
-	check(t, copyOf(mustOpen(t, original), &copied))
+	d := mustOpen(t, original)
+	check(t, copyOf(d, &copied))
+	rows, err := readRows(d, everything(d))
+	check(t, err)
+	readsLazilyAs(t, d, rows)
+	summarizesAs(t, d, rows)
 	check(t, os.WriteFile(filepath.Join(dir, "a.parquet"), original, 0o600))
 	check(t, os.WriteFile(filepath.Join(dir, "b.parquet"), copied.Bytes(), 0o600))
 	got := duckdb(t, dir, `

@@ -33,6 +33,7 @@ func readsAlikeWhenStreamed(t *testing.T, data []byte) {
 	if !reflect.DeepEqual(whole, streamed) {
 		t.Error("the rows differ")
 	}
+	readsLazilyAs(t, d, whole)
 }
 
 func TestStreamedPagesOfDuckDB(t *testing.T) {

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -267,12 +268,18 @@ func readThrough(t testing.TB, data []byte) error {
 	if _, err := d.Statistics(t.Context()); err != nil {
 		return err
 	}
-	return scan(d, everything(d), func(batch *vector.Batch) error {
+	random := rand.New(rand.NewPCG(uint64(len(data)), 1))
+	lazyErr := scanLazily(d, everything(d), random, func(_ int, v *vector.Vector, _ int64, _ []int32) {
+		for i := range v.Len {
+			v.Value(i)
+		}
+	})
+	return cmp.Or(lazyErr, scan(d, everything(d), func(batch *vector.Batch) error {
 		for i := range batch.Len {
 			batch.Row(i) // panics unless the vectors are well formed
 		}
 		return nil
-	})
+	}))
 }
 
 func TestDamagedFilesGiveErrorsThatNameThem(t *testing.T) {

@@ -87,6 +87,7 @@ func TestRandomRowsReadBack(t *testing.T) {
 		if err != nil || !reflect.DeepEqual(got, rows) || !d.Fields()[0].Type.Equal(fields[0].Type) {
 			t.Fatalf("case %d, %s and %s: the rows differ (%v)", i, fields[0].Type, fields[1].Type, err)
 		}
+		readsLazilyAs(t, d, rows)
 	}
 }
 

@@ -45,7 +45,7 @@ func (c *Cutoff) current() operators.Value {
 }
 
 // admits returns the predicate that a column of a scan must pass, given the cutoff's value.
-func (c *Cutoff) admits(column operators.Column, value operators.Value) operators.Expr {
+func (c *Cutoff) admits(column operators.Column, value operators.Value, orNull bool) operators.Expr {
 	comparison := operators.LessOrEqual
 	if c.Strict {
 		comparison = operators.Less
@@ -55,7 +55,7 @@ func (c *Cutoff) admits(column operators.Column, value operators.Value) operator
 		first, second = second, first
 	}
 	precedes := operators.Predicate(comparison, first, second)
-	if !c.Key.NullsFirst {
+	if !orNull {
 		return precedes
 	}
 	return operators.Predicate(operators.Or, precedes, operators.Predicate(operators.IsNull, column.Ref()))
@@ -65,13 +65,17 @@ func (c *Cutoff) admits(column operators.Column, value operators.Value) operator
 func (c *Cutoff) newCheck(columns []operators.Column, column int) *check {
 	var compiled *operators.Value
 	var predicate *eval.Predicate
+	orNull := false // which is slower, and so waits for a NULL
 	passes := func(_ *Worker, b *vector.Batch, rows []int32) (_ []int32, err error) {
 		value := c.value.Load()
 		if value == nil {
 			return rows, nil
 		}
+		if !orNull && c.Key.NullsFirst && b.Columns[column].MayHaveNulls() {
+			orNull, compiled = true, nil
+		}
 		if value != compiled {
-			predicate, err = eval.NewPredicate(columns, c.admits(columns[column], *value))
+			predicate, err = eval.NewPredicate(columns, c.admits(columns[column], *value, orNull))
 			if err != nil {
 				return nil, err
 			}
