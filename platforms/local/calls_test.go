@@ -108,25 +108,35 @@ func TestAggregateOfManyGroups(t *testing.T) {
 	})
 }
 
-// Keys that come back make a worker keep its table, and keys that do not make it start new ones.
+// The ways in which keys come decide how a worker groups them: in a grid, in a table that it keeps or flushes, or not
+// at all.
 func TestAggregateOfMoreGroupsThanTheCacheHolds(t *testing.T) {
-	const rows = 400_000
+	const rows = 240_000
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	scan := seeded(1).table(rows)
-	for _, groups := range []int64{80_000, rows} {
-		key := op.NewItem("key", fn(op.Multiply, fn(op.Modulo, scan.Cols[0].Ref(), op.Int(groups)), op.Int(1000)))
-		distinct := aggregateOf(op.Count, scan.Cols[0].Ref())
-		distinct.Distinct = groups < rows
-		root := &op.Aggregate{Input: op.Extend(scan, key), Keys: []op.Column{key.Column},
-			Calls: []op.AggregateCall{distinct}}
-		counts := make([]int64, groups)
-		for _, r := range must(jobOf(root).rows(t.Context())) {
-			if counts[r[0].(int64)/1000] += r[1].(int64); r[1] != rows/groups {
-				t.Fatalf("%d groups: got %v", groups, r)
+	id := scan.Cols[0].Ref()
+	for name, key := range map[string]func(op.Expr) op.Expr{
+		"dense":  func(e op.Expr) op.Expr { return e },
+		"sparse": func(e op.Expr) op.Expr { return fn(op.Multiply, e, op.Int(-1_000_003)) },
+		"float":  func(e op.Expr) op.Expr { return must(op.NewCast(e, op.Double, false)) },
+		"text":   func(e op.Expr) op.Expr { return must(op.NewCast(e, op.Text, false)) },
+	} {
+		for groups, number := range map[int64]op.Expr{
+			rows: id, rows / 6: fn(op.Modulo, id, op.Int(rows/6)), rows / 3: fn(op.Divide, id, op.Int(3)),
+		} {
+			item := op.NewItem("key", key(fn("nullif", number, op.Int(7))))
+			calls := []op.AggregateCall{op.CountRows(), aggregateOf(op.Max, item.Column.Ref())}
+			root := &op.Aggregate{Input: op.Extend(scan, item), Keys: []op.Column{item.Column}, Calls: calls}
+			seen := map[op.Value]bool{}
+			for _, r := range must(jobOf(root).rows(t.Context())) {
+				if seen[r[0]] || r[1] != rows/groups || r[2] != r[0] {
+					t.Fatalf("%d %s groups: got %v", groups, name, r)
+				}
+				seen[r[0]] = true
 			}
-		}
-		if low, high := slices.Min(counts), slices.Max(counts); low != rows/groups || high != low {
-			t.Errorf("%d groups: the counts go from %d to %d", groups, low, high)
+			if len(seen) != int(groups) {
+				t.Errorf("%d %s groups: got %d", groups, name, len(seen))
+			}
 		}
 	}
 }

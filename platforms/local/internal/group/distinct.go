@@ -14,10 +14,10 @@ import (
 	"github.com/wayang/wayang/platforms/vector"
 )
 
-// distinctInput lets DISTINCT calls be plain ones, so that they are as parallel and spill as well as any grouping.
-// It groups the input by the keys and each set of arguments, and gives those groups after the input's own rows.
-// After the keys, each branch has columns of its own, which are NULL in the rows of the others, so a call skips the
-// rows that are not for it.
+// distinctInput lets DISTINCT calls and mode be plain calls, so that they are as parallel and spill as well as any
+// grouping. It groups the input by the keys and each set of arguments, and gives those groups after the input's own
+// rows. After the keys, each branch has columns of its own, which are NULL in the rows of the others, so a call skips
+// the rows that are not for it.
 type distinctInput struct {
 	env      flow.Env
 	input    flow.Flow
@@ -30,11 +30,14 @@ type distinctInput struct {
 type branch struct {
 	columns []int      // of the input, or always
 	at      int        // where they start in the result
+	counted bool       // whether the number of each group's rows follows them
 	groups  *aggregate // by the keys and the columns
 }
 
 // always stands for a column that is true.
 const always = -1
+
+const mode operators.Func = "mode"
 
 // withoutDistinct returns an input, its types and calls over it, among which only those that list are DISTINCT.
 func withoutDistinct(env flow.Env, input flow.Flow, types []operators.Type, keys int, calls []reduce.Call) (
@@ -42,7 +45,10 @@ func withoutDistinct(env flow.Env, input flow.Flow, types []operators.Type, keys
 ) {
 	calls = slices.Clone(calls)
 	for i, call := range calls {
-		calls[i].Distinct = call.Distinct && call.Func != operators.Min && call.Func != operators.Max
+		if call.Func == mode && call.Distinct { // all values tie
+			calls[i].Func = operators.Min
+		}
+		calls[i].Distinct = call.Distinct && calls[i].Func != operators.Min && call.Func != operators.Max
 	}
 	if !slices.ContainsFunc(calls, groupsFirst) {
 		return input, types, calls
@@ -56,9 +62,16 @@ func withoutDistinct(env flow.Env, input flow.Flow, types []operators.Type, keys
 				d.types[len(d.types)-1] = types[column]
 			}
 		}
-		if b != &d.own {
-			b.groups = newAggregate(env.Spilling(), slices.Concat(d.types[:keys], d.types[b.at:]), keys+len(b.columns), nil)
+		if b == &d.own {
+			continue
 		}
+		grouped := slices.Concat(d.types[:keys], d.types[b.at:])
+		var count []reduce.Call
+		if b.counted {
+			count = []reduce.Call{{Func: operators.Count, Filter: -1, Result: operators.BigInt}}
+			d.types = append(d.types, operators.BigInt)
+		}
+		b.groups = newAggregate(env.Spilling(), grouped, len(grouped), count)
 	}
 	for i, b := range branches {
 		calls[i] = b.redirect(calls[i])
@@ -66,7 +79,9 @@ func withoutDistinct(env flow.Env, input flow.Flow, types []operators.Type, keys
 	return d.run, d.types, calls
 }
 
-func groupsFirst(call reduce.Call) bool { return call.Distinct && !reduce.Lists(call.Func) }
+func groupsFirst(call reduce.Call) bool {
+	return call.Func == mode || call.Distinct && !reduce.Lists(call.Func)
+}
 
 func (d *distinctInput) branchFor(call reduce.Call) *branch {
 	columns := slices.Clone(call.Args)
@@ -83,6 +98,7 @@ func (d *distinctInput) branchFor(call reduce.Call) *branch {
 		b = &branch{columns: columns}
 		d.distinct = append(d.distinct, b)
 	}
+	b.counted = b.counted || call.Func == mode
 	return b
 }
 
@@ -94,6 +110,9 @@ func (b *branch) redirect(call reduce.Call) reduce.Call {
 	}
 	if b.groups != nil {
 		call.Distinct, call.Order = false, nil
+	}
+	if call.Func == mode {
+		call.Func, call.Args = reduce.MostFrequent, []int{b.at + len(b.columns), call.Args[0]}
 	}
 	call.Order = slices.Clone(call.Order)
 	for i, key := range call.Order {
@@ -120,7 +139,7 @@ func (d *distinctInput) run(ctx context.Context, push flow.Push) error {
 		return push(w, v.widen(v.pick(b, &d.own), &d.own), nil)
 	})
 	for i := 0; err == nil && i < len(passes); i++ {
-		err = passes[i].finish(ctx, func(w *flow.Worker, b *vector.Batch, _ []int32) error {
+		err = passes[i].finish(func(w *flow.Worker, b *vector.Batch, _ []int32) error {
 			v, _ := views.Get(w)
 			return push(w, v.widen(b, d.distinct[i]), nil)
 		})

@@ -1,69 +1,144 @@
 package group
 
 import (
-	"context"
-
+	"github.com/wayang/wayang/platforms/local/internal/keys"
+	"github.com/wayang/wayang/platforms/local/internal/store"
 	"github.com/wayang/wayang/platforms/vector"
 )
 
 const (
-	// cachedGroups is about the most groups that a hash table holds and still stays in the processor's cache.
-	cachedGroups = 1<<16 - 2*vector.BatchRows
-	// sampleBits are the bits of a hash that are zero for the groups that a worker watches.
-	sampleBits = 0xff << 8
-	// repeatsOneIn is the share of groups that may be held twice.
-	repeatsOneIn = 8
+	// cachedGroups is about the most groups that a worker holds and still stays in the processor's cache.
+	cachedGroups = 1<<15 - vector.BatchRows
+	// A worker's groups take at most mostBytes. Those of all workers take at most one part in budgetShare of the budget.
+	leastBytes, mostBytes = 256 << 10, 64 << 20
+	budgetShare           = 8
+	gridShare             = 8 // of a worker's bytes
+	// blindFlushes is how often a worker flushes rows that it has not tried to group, before it tries again.
+	blindFlushes = 8
 )
 
-// grouper is one worker's groups. When its hash table outgrows the cache, it sets the partial aside and starts
-// another, which suits keys that are clustered or nearly unique. If a sample shows that groups come back, it lets
-// the table grow instead.
+// grouper pre-aggregates one worker's rows, and flushes its groups to the shared partitions when they outgrow the
+// cache. What a flush shows decides how it goes on:
+//
+//   - If most groups were there already, and all would fit in its share of memory, it keeps them from then on.
+//   - If nearly every row was a group, it stops looking for keys: each row becomes a group, until the flush.
+//   - Otherwise the keys are clustered or skewed, and the small table pays.
 type grouper struct {
-	*aggregate
-	ctx      context.Context
-	partials []*partial // the last takes the rows
-	watched  map[uint64]struct{}
-	sampled  int // how often a watched group was new to a partial
+	*pass
+	local     *partial
+	grid      *keys.Grid
+	mostBytes int64
+	rows      int // since the last flush
+	keeps     bool
+	blind     int // how many more flushes it goes without looking for keys
+
+	flusher flusher
+	scratch keys.Scratch
+	picked  *vector.Batch // keys on their way in
+	groups  []int32
 }
 
-func (a *aggregate) newGrouper(ctx context.Context) (*grouper, error) {
-	first, err := a.newPartial(ctx, a.newTable(ctx))
-	for i := 0; err == nil && i < len(a.inherited); i++ {
-		err = first.absorb(ctx, a.inherited[i])
+func (p *pass) newGrouper() (g *grouper, err error) {
+	g = &grouper{pass: p, picked: store.NewBatch(p.types[:p.keys])}
+	g.mostBytes = min(max(p.env.Memory.Limit()/budgetShare/int64(p.env.Workers), leastBytes), mostBytes)
+	g.grid = keys.NewGrid(p.ctx, p.key(), g.mostBytes/gridShare, p.env.Account(holder))
+	g.local, err = p.newPartial(p.ctx)
+	if err != nil || p.inherited == nil {
+		return g, err
 	}
-	return &grouper{aggregate: a, ctx: ctx, partials: []*partial{first}}, err
+	defer p.inherited.release() // the copy is charged to this pass, which must know when it is short of memory
+	return g, g.flusher.mergeAll(p.ctx, g.local, p.inherited)
+}
+
+func (g *grouper) release() {
+	g.grid.Release()
+	g.local.release()
 }
 
 func (g *grouper) add(b *vector.Batch) error {
-	p := g.partials[len(g.partials)-1]
-	groups, gridded, err := p.groupsOf(b, len(g.partials) == 1)
-	if err == nil {
-		err = p.states.Add(groups, b)
+	if g.keys == 0 {
+		g.groups = store.Extended(g.groups, b.Len)
+		return g.local.states.Add(g.groups[:b.Len], b)
 	}
-	if err != nil || gridded || g.ordered || g.env.Depth > 0 || p.len() < cachedGroups || g.repeats(p) {
+	numbering, err := g.number(b)
+	if err != nil {
 		return err
 	}
-	table := p.table
-	if p.len() > 2*cachedGroups {
-		table = g.newTable(g.ctx)
-	} else {
-		table.Reset()
-		p.table = nil
+	groups, err := g.insert(b, numbering)
+	if err == nil {
+		err = g.local.states.Resize(g.local.len())
 	}
-	p.dropIndex()
-	next, err := g.newPartial(g.ctx, table)
-	g.partials = append(g.partials, next)
-	return err
+	if err == nil {
+		err = g.local.states.Add(groups, b)
+	}
+	g.rows += b.Len
+	if err != nil || !g.isFull(numbering) {
+		return err
+	}
+	return g.flushLocal()
 }
 
-// repeats takes a partial's latest sample, and reports whether too many groups are in more than one partial.
-func (g *grouper) repeats(p *partial) bool {
-	if g.watched == nil {
-		g.watched = map[uint64]struct{}{}
+// number tries the grid, unless the order of the rows matters: a key's rows could alternate between its group in the
+// grid and its group in the table.
+func (g *grouper) number(b *vector.Batch) (keys.Numbering, error) {
+	if g.ordered {
+		return keys.Numbering{}, nil
 	}
-	for _, hash := range p.sample {
-		g.watched[hash] = struct{}{}
+	return g.grid.Number(b.Columns[:g.keys], b.Len, g.local.len())
+}
+
+// insert returns the group of each row, adding those that are new.
+func (g *grouper) insert(b *vector.Batch, numbering keys.Numbering) (groups []int32, err error) {
+	table := g.local.table
+	switch {
+	case numbering.IDs != nil && len(numbering.Fresh) == 0:
+		return numbering.IDs, nil
+	case numbering.IDs != nil:
+		err = store.TakeBatch(g.picked, b, numbering.Fresh)
+		if err != nil {
+			return nil, err
+		}
+		return numbering.IDs, table.Append(&g.scratch, g.picked.Columns, g.picked.Len)
+	case g.blind > 0:
+		g.groups = store.Span(g.groups, table.Len(), table.Len()+b.Len)
+		return g.groups, table.Append(&g.scratch, b.Columns[:g.keys], b.Len)
+	default:
+		groups, _, err = table.Insert(&g.scratch, b.Columns[:g.keys], b.Len)
+		return groups, err
 	}
-	g.sampled, p.sample = g.sampled+len(p.sample), p.sample[:0]
-	return (g.sampled-len(g.watched))*repeatsOneIn > g.sampled
+}
+
+func (g *grouper) isFull(latest keys.Numbering) bool {
+	gridPays := latest.IDs != nil && !latest.Restarted && !g.lists
+	return g.local.bytes() > g.mostBytes && g.local.len() > 1 || g.local.len() >= cachedGroups && !g.keeps && !gridPays
+}
+
+func (g *grouper) flushLocal() error {
+	groups, bytes := g.local.len(), g.local.bytes()
+	added, err := g.flush(&g.flusher, g.local)
+	if err != nil {
+		return err
+	}
+	allFit := g.shared.groups.Load()*(bytes/int64(groups)) < g.mostBytes
+	g.keeps = allFit && added < groups/2 && !g.lists
+	switch {
+	case g.keeps:
+		g.blind = 0
+	case g.blind > 0:
+		g.blind--
+	case g.rows < groups+groups/4:
+		g.blind = blindFlushes
+	}
+	g.rows = 0
+	g.grid.Forget()
+	if groups > 2*cachedGroups || bytes > g.mostBytes { // its table is too large to start small with
+		g.local.release()
+		fresh, err := g.newPartial(g.ctx)
+		if err == nil {
+			g.local = fresh
+		}
+		return err
+	}
+	g.local.table.Reset()
+	return g.local.states.Resize(0)
 }

@@ -52,43 +52,46 @@ func SpanWords(s operators.Span) (days, micros int64) {
 	return days, micros
 }
 
-// layout packs a key into words that are equal exactly when the keys are: a bit for each NULL, the columns of
-// fixed width, and then each other column as a length and its bytes.
+// layout says how a key becomes words that are equal exactly when the keys are. One column of one word is that word.
+// Strict columns of fixed widths are their words in turn. Any other key is packed.
 type layout struct {
-	keys     []Key
-	flags    int // the words of NULL bits
-	fixed    int // the words before the first varying column
-	variable bool
+	keys           []Key
+	single, packed bool
+	fixed          int // the words of the columns of fixed width
 }
 
 func newLayout(keys []Key) layout {
-	l := layout{keys: keys}
-	for i, key := range keys {
-		if !key.Strict {
-			l.flags = i/64 + 1
-		}
+	l := layout{keys: keys, single: len(keys) == 1 && width(keys[0].Type) == 1}
+	for _, key := range keys {
 		l.fixed += width(key.Type)
-		l.variable = l.variable || width(key.Type) == 0
+		l.packed = l.packed || !l.single && (!key.Strict || width(key.Type) == 0)
 	}
-	l.fixed += l.flags
 	return l
 }
 
 // Scratch is one goroutine's working memory for a batch of keys. What a call returns is valid until the next.
 type Scratch struct {
-	words  []uint64
-	starts []int // of each key in words, and the end
-	cursor []int
-	texts  []*vector.Vector
+	words  []uint64      // the keys: in buffer, or where they already were
+	spans  []span        // of each key in words, unless it is single
+	valid  vector.Bitmap // of a single key
 	hashes []uint64
 	ids    []int32
 	fresh  []int32
-	warmed uint64 // keeps the loads that only warm the cache from being compiled away
+
+	buffer, column []uint64
+	validBuffer    vector.Bitmap
+	cursors        []int
+	texts          []*vector.Vector
+	warmed         uint64 // keeps the loads that only warm the cache from being compiled away
 }
+
+type span struct{ from, to uint32 }
 
 // Hashes returns the hash of each row that was last inserted. Tables use the high bits and leave the low ones for
 // partitioning.
 func (s *Scratch) Hashes() []uint64 { return s.hashes }
+
+func (s *Scratch) key(row int) []uint64 { return s.words[s.spans[row].from:s.spans[row].to] }
 
 func mix(h, word uint64) uint64 {
 	hi, lo := bits.Mul64(h^word^0x2d358dccaa6c78a5, 0x9e3779b97f4a7c15)
@@ -106,115 +109,103 @@ func bytesOf(words []uint64) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 8*len(words))
 }
 
+// encode makes words of n keys.
 func (s *Scratch) encode(l *layout, columns []*vector.Vector, n int) error {
-	if err := s.measure(l, columns, n); err != nil {
-		return err
+	switch {
+	case l.packed:
+		return s.pack(l, columns, n)
+	case l.single:
+		s.words, s.valid = s.wordsOf(columns[0], n, 0), columns[0].Valid
+	default:
+		s.encodeFixed(l, columns, n)
 	}
-	s.words = store.Sized(s.words, s.starts[n])
-	clear(s.words)
-	at := l.flags
+	return nil
+}
+
+func (s *Scratch) encodeFixed(l *layout, columns []*vector.Vector, n int) {
+	s.buffer, s.spans = store.Sized(s.buffer, n*l.fixed), store.Sized(s.spans, n)
+	s.words = s.buffer
+	for i := range s.spans {
+		s.spans[i] = span{uint32(i * l.fixed), uint32((i + 1) * l.fixed)}
+	}
+	words, stride, at := s.words, l.fixed, 0
 	for c, key := range l.keys {
-		v, w := columns[c], width(key.Type)
-		if w > 0 {
-			putFixed(s.words[at:], s.starts[:n], v, w)
-		} else {
-			s.putText(s.texts[c], v, n)
-		}
-		for i := 0; v.MayHaveNulls() && i < n; i++ {
-			if v.IsNull(i) {
-				clear(s.words[s.starts[i]+at:][:w])
-				if !key.Strict {
-					s.words[s.starts[i]+c/64] |= 1 << (c % 64)
+		v := columns[c]
+		for part := range width(key.Type) {
+			for i, word := range s.wordsOf(v, n, part) {
+				words[i*stride+at] = word
+			}
+			for i := 0; v.MayHaveNulls() && i < n; i++ {
+				if v.IsNull(i) {
+					words[i*stride+at] = 0
 				}
 			}
+			at++
 		}
-		at += w
 	}
-	s.hashes = store.Sized(s.hashes, n)
-	for i := range s.hashes {
-		s.hashes[i] = hashOf(s.words[s.starts[i]:s.starts[i+1]])
-	}
-	return nil
 }
 
-const lengthBytes = 4
-
-func textWords(length int) int { return (lengthBytes + length + 7) / 8 }
-
-// measure finds where each key starts, and where its varying columns do.
-func (s *Scratch) measure(l *layout, columns []*vector.Vector, n int) error {
-	s.starts = store.Sized(s.starts, n+1)
-	if !l.variable {
-		for i := range s.starts {
-			s.starts[i] = i * l.fixed
-		}
-		return nil
+// wordsOf returns the first word (part 0) or the second of each of n values of a fixed width.
+func (s *Scratch) wordsOf(v *vector.Vector, n, part int) []uint64 {
+	if v.Layout == vector.Ints && part == 0 {
+		return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(v.Ints[:n]))), n)
 	}
-	s.cursor, s.texts = store.Sized(s.cursor, n), store.Sized(s.texts, len(columns))
-	clear(s.cursor)
-	for c, v := range columns[:len(l.keys)] {
-		if width(l.keys[c].Type) > 0 {
-			continue
+	s.column = store.Sized(s.column, n)
+	words := s.column
+	switch v.Layout {
+	case vector.Floats:
+		for i, f := range v.Floats[:n] {
+			words[i] = FloatWord(f)
 		}
-		text := v
-		if l.keys[c].Type.IsNested() || l.keys[c].Type.EqualsByKey() {
-			if text = flatten(v, n); store.Overfull(text) {
-				return store.ErrTooLong
-			}
-		}
-		s.texts[c] = text
-		for i := range n {
-			if !v.IsNull(i) {
-				s.cursor[i] += textWords(len(text.Bytes(i)))
-			}
-		}
-	}
-	s.starts[0] = 0
-	for i, varying := range s.cursor {
-		s.cursor[i] = s.starts[i] + l.fixed
-		s.starts[i+1] = s.cursor[i] + varying
-	}
-	return nil
-}
-
-func putFixed(words []uint64, starts []int, v *vector.Vector, width int) {
-	switch {
-	case v.Layout == vector.Floats:
-		for i, at := range starts {
-			words[at] = FloatWord(v.Floats[i])
-		}
-	case v.Layout == vector.Spans:
-		for i, at := range starts {
-			days, micros := SpanWords(v.Spans[i])
-			words[at], words[at+1] = uint64(days), uint64(micros)
-		}
-	case width == 2:
-		for i, at := range starts {
-			d := v.Decimal(i)
-			words[at], words[at+1] = d.Lo, uint64(d.Hi)
-		}
-	case v.Layout == vector.Wides:
-		for i, at := range starts {
-			words[at] = v.Wides[i].Lo
+	case vector.Spans:
+		for i, value := range v.Spans[:n] {
+			days, micros := SpanWords(value)
+			words[i] = uint64([2]int64{days, micros}[part])
 		}
 	default:
-		for i, at := range starts {
-			words[at] = uint64(v.Ints[i])
+		for i := range words {
+			d := v.Decimal(i)
+			words[i] = [2]uint64{d.Lo, uint64(d.Hi)}[part]
+		}
+	}
+	return words
+}
+
+// hash hashes the keys that were encoded. The hash of a single NULL is 0.
+func (s *Scratch) hash(l *layout) {
+	if l.single {
+		s.hashWords()
+		return
+	}
+	s.hashes = store.Sized(s.hashes, len(s.spans))
+	hashes, words := s.hashes, s.words
+	for i, at := range s.spans {
+		hashes[i] = l.hashOf(words[at.from:at.to])
+	}
+}
+
+func (s *Scratch) hashWords() {
+	s.hashes = store.Sized(s.hashes, len(s.words))
+	hashes := s.hashes
+	for i, word := range s.words {
+		hashes[i] = mix(0, word)
+	}
+	for i := 0; len(s.valid) > 0 && i < len(hashes); i++ {
+		if !s.valid.Has(i) {
+			hashes[i] = 0
 		}
 	}
 }
 
-func (s *Scratch) putText(text, original *vector.Vector, n int) {
-	data := bytesOf(s.words)
-	for i := range n {
-		if original.IsNull(i) {
-			continue
-		}
-		value, out := text.Bytes(i), data[8*s.cursor[i]:]
-		binary.LittleEndian.PutUint32(out, uint32(len(value)))
-		copy(out[lengthBytes:], value)
-		s.cursor[i] += textWords(len(value))
+func (l *layout) hashOf(key []uint64) uint64 {
+	if !l.packed {
+		return hashOf(key)
 	}
+	h := mix(0, withoutID(key[0]))
+	for _, word := range key[1:] {
+		h = mix(h, word)
+	}
+	return h
 }
 
 // flatten turns values into bytes that are equal exactly when the values are.

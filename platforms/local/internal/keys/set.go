@@ -80,7 +80,7 @@ func (s *Set) Add(ctx context.Context, columns []*vector.Vector, n int) ([]int32
 func (s *Set) encoded(first *vector.Vector, row int) []uint64 {
 	switch {
 	case !s.recent.single:
-		return s.scratch.words[s.scratch.starts[row]:s.scratch.starts[row+1]]
+		return s.scratch.key(row)
 	case first.IsNull(row):
 		return nil
 	default:
@@ -100,7 +100,7 @@ func (s *Set) archived(ctx context.Context, key []uint64, hash uint64) (bool, er
 			return false, err
 		}
 		for i := range s.bucket.Len {
-			if bytes.Equal(s.bucket.Columns[0].Bytes(i), bytesOf(key)) {
+			if bytes.Equal(s.bucket.Columns[0].Bytes(i), s.recent.content(key)) {
 				return true, nil
 			}
 		}
@@ -133,7 +133,7 @@ func (s *Set) Spill(ctx context.Context, filterBytes int64) error {
 		s.bucket.Reset()
 		for _, slot := range slots[starts[i]:starts[i+1]] {
 			key, _ := t.keyIn(slot)
-			s.bucket.Columns[0].AppendBytes(bytesOf(key))
+			s.bucket.Columns[0].AppendBytes(t.content(key))
 			s.bucket.Len++
 		}
 		a.buckets[i], err = s.file.Write(s.bucket)
@@ -200,6 +200,8 @@ func (t *Table) keyIn(slot int) (key []uint64, used bool) {
 		return unsafe.Slice(&t.cells[slot].key, 1), t.cells[slot].id != 0
 	case t.slots[slot] == 0:
 		return nil, false
+	case t.packed:
+		return t.key(int(idIn(t.words[uint32(t.slots[slot])]))), true
 	default:
 		return t.key(int(uint32(t.slots[slot])) - 1), true
 	}
@@ -209,7 +211,7 @@ func (t *Table) eachKey(ctx context.Context, visit func(slot int, hash uint64)) 
 	for slot := nullSlot; slot < len(t.cells)+len(t.slots); slot++ {
 		key, used := t.keyIn(slot)
 		if used {
-			visit(slot, hashOf(key))
+			visit(slot, t.hashOf(key))
 		}
 		if (slot%checkEvery == 0 || len(key) > checkEvery/8) && ctx.Err() != nil {
 			return ctx.Err()

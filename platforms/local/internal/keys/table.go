@@ -3,36 +3,42 @@
 package keys
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/local/internal/store"
 	"github.com/wayang/wayang/platforms/vector"
 )
 
-// cachedSlots is the size past which a table is assumed not to fit in the processor's cache.
-const cachedSlots = 1 << 15
+const (
+	// cachedSlots is the size past which a table is assumed not to fit in the processor's cache.
+	cachedSlots = 1 << 15
+	shortWords  = 4
+)
 
 // Table numbers distinct keys from 0, in the order in which they first appear. It probes linearly, and is at most
 // half full.
 type Table struct {
 	layout
 	ctx     context.Context // stops the table while it grows
-	count   int
-	shift   uint // turns a hash into a slot
+	count   int             // of the keys
+	indexed int             // of the keys that are in a cell or a slot
+	shift   uint            // turns a hash into a slot
 	account store.Account
 
-	// A key of one word sits in its slot.
-	single bool
-	cells  []cell
-	nullID int32 // plus one
+	words  []uint64 // the keys, in the order of their ids
+	starts []uint32 // of each packed key in words, and the end
 
-	// Any other sits in words, and its slot has the top half of its hash over its id plus one.
-	slots  []uint64
-	words  []uint64
-	starts []int // of each key in words, if they vary in length
+	// A single key sits in its cell too.
+	cells  []cell
+	nullID int32         // plus one
+	nulls  vector.Bitmap // the ids of NULL, up to the last
+
+	// The slot of any other has the top half of its hash, over its start if it is packed and else its id plus one.
+	slots []uint64
 }
 
 type cell struct {
@@ -42,8 +48,11 @@ type cell struct {
 
 // NewTable returns an empty table for a key of at least one column.
 func NewTable(ctx context.Context, keys []Key, account store.Account) *Table {
-	single := len(keys) == 1 && width(keys[0].Type) == 1
-	return &Table{layout: newLayout(keys), ctx: ctx, account: account, single: single, starts: []int{0}}
+	t := &Table{layout: newLayout(keys), ctx: ctx, account: account}
+	if t.packed { // no key starts at 0, so no slot in use is 0
+		t.words, t.starts = []uint64{0}, []uint32{1}
+	}
+	return t
 }
 
 // NewHasher returns a table that serves only for [Table.Hash].
@@ -61,14 +70,22 @@ func Grouping(types []operators.Type) []Key {
 // Len returns the number of keys.
 func (t *Table) Len() int { return t.count }
 
+// Bytes returns the memory that the table holds.
+func (t *Table) Bytes() int64 { return t.account.Held() }
+
 // Release gives the table's memory back to the budget.
 func (t *Table) Release() { t.account.Release() }
 
 // Reset empties the table and keeps its memory.
 func (t *Table) Reset() {
-	clear(t.cells)
-	clear(t.slots)
-	t.count, t.nullID, t.words, t.starts = 0, 0, t.words[:0], t.starts[:1]
+	if t.indexed > 0 {
+		clear(t.cells)
+		clear(t.slots)
+	}
+	t.count, t.indexed, t.nullID, t.nulls, t.words = 0, 0, 0, t.nulls[:0], t.words[:0]
+	if t.packed {
+		t.words, t.starts = t.words[:1], t.starts[:1]
+	}
 }
 
 // Reserve makes room for a total of n keys.
@@ -99,11 +116,10 @@ func (t *Table) Reserve(n int) error {
 // grew by doubling would take up to three times their size.
 func (t *Table) reserveLongKeys(n int, bytes int64) error {
 	const long = 32
-	if !t.variable || bytes < long*int64(n) {
+	if !t.packed || bytes < long*int64(n) {
 		return nil
 	}
-	t.words = make([]uint64, 0, int(bytes/8)+n*(t.fixed+len(t.keys)))
-	return t.account.Add(8 * int64(cap(t.words)))
+	return t.makeRoom(n, int(bytes/8)+n*(2+t.fixed))
 }
 
 // touch writes zeros to fresh memory, until ctx ends. A fresh page that is read first takes two faults, not one.
@@ -151,41 +167,109 @@ func (t *Table) rehashSlots(size int) error {
 	return t.ctx.Err()
 }
 
+// makeRoom lets the table store n more keys, of so many words in all, without growing.
+func (t *Table) makeRoom(n, words int) error {
+	if t.count+n > store.MaxRows || int64(len(t.words)+words) > math.MaxUint32 {
+		return store.ErrTooMany
+	}
+	before := 8*cap(t.words) + 4*cap(t.starts)
+	t.words = withRoom(t.words, words)
+	if t.packed {
+		t.starts = withRoom(t.starts, n)
+	}
+	return t.account.Add(int64(8*cap(t.words) + 4*cap(t.starts) - before))
+}
+
+// withRoom is [slices.Grow], except that it doubles.
+func withRoom[T any](s []T, more int) []T {
+	if len(s)+more <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, max(len(s)+more, 2*cap(s))), s...)
+}
+
+// makeRoomFor is makeRoom for all the keys in a scratch.
+func (t *Table) makeRoomFor(s *Scratch) error {
+	if t.single {
+		return t.makeRoom(len(s.words), len(s.words))
+	}
+	words := 0
+	for _, at := range s.spans {
+		words += int(at.to - at.from)
+	}
+	return t.makeRoom(len(s.spans), words)
+}
+
 // Insert returns the id of the key in each of n rows, and the rows that brought a new one.
 func (t *Table) Insert(s *Scratch, columns []*vector.Vector, n int) (ids, fresh []int32, err error) {
-	if err := t.Reserve(t.count + n); err != nil {
-		return nil, nil, err
+	err = t.prepare(s, columns, n)
+	if err == nil {
+		err = t.insert(s, t.isLarge())
 	}
-	if err := t.prepare(s, columns, n); err != nil {
-		return nil, nil, err
-	}
-	if t.single {
-		t.probeCells(s, columns[0], true)
-		return s.ids, s.fresh, nil
-	}
-	before := cap(t.words) + cap(t.starts)
-	t.words = store.Extended(t.words, len(t.words)+len(s.words))[:len(t.words)]
-	if t.variable {
-		t.starts = store.Extended(t.starts, len(t.starts)+n)[:len(t.starts)]
-	}
-	t.probeSlots(s, true)
-	return s.ids, s.fresh, t.account.Add(8 * int64(cap(t.words)+cap(t.starts)-before))
+	return s.ids, s.fresh, err
 }
+
+// InsertFrom is [Table.Insert] for some keys of another table, given the hashes of all of its keys. It expects t not
+// to be in the cache.
+func (t *Table) InsertFrom(s *Scratch, other *Table, ids []int32, hashes []uint64) ([]int32, error) {
+	other.refer(s, ids)
+	s.hashes = store.Sized(s.hashes, len(ids))
+	for i, id := range ids {
+		s.hashes[i] = hashes[id]
+	}
+	err := t.insert(s, true)
+	return s.ids, err
+}
+
+func (t *Table) insert(s *Scratch, cold bool) error {
+	err := cmp.Or(t.Reserve(t.indexed+len(s.hashes)), t.makeRoomFor(s))
+	if err != nil {
+		return err
+	}
+	t.probe(s, cold, true)
+	t.indexed += len(s.fresh)
+	return nil
+}
+
+// Append gives the keys of n rows the next ids, without looking for them. Nothing will find them either, so the table
+// may come to have a key many times.
+func (t *Table) Append(s *Scratch, columns []*vector.Vector, n int) error {
+	err := s.encode(&t.layout, columns, n)
+	if err == nil {
+		err = t.makeRoomFor(s)
+	}
+	if err != nil {
+		return err
+	}
+	if !t.single {
+		for i := range n {
+			t.store(s.key(i))
+		}
+		return nil
+	}
+	for i := 0; len(s.valid) > 0 && i < n; i++ {
+		if !s.valid.Has(i) {
+			t.markNull(t.count + i)
+		}
+	}
+	t.words, t.count = append(t.words, s.words...), t.count+n
+	return nil
+}
+
+// MayRepeat reports whether any key came by [Table.Append].
+func (t *Table) MayRepeat() bool { return t.indexed < t.count }
 
 // Find returns the id of the key in each of n rows, or -1. Several goroutines may call it at once.
 func (t *Table) Find(s *Scratch, columns []*vector.Vector, n int) ([]int32, error) {
 	if err := t.prepare(s, columns, n); err != nil {
 		return nil, err
 	}
-	switch {
-	case t.count == 0:
-		for i := range s.ids {
-			s.ids[i] = -1
-		}
-	case t.single:
-		t.probeCells(s, columns[0], false)
-	default:
-		t.probeSlots(s, false)
+	if t.count > 0 {
+		t.probe(s, t.isLarge(), false)
+		return s.ids, nil
+	}
+	for i := range s.ids {
+		s.ids[i] = -1
 	}
 	return s.ids, nil
 }
@@ -193,109 +277,99 @@ func (t *Table) Find(s *Scratch, columns []*vector.Vector, n int) ([]int32, erro
 // Hash returns the hash that the table gives the key in each of n rows.
 func (t *Table) Hash(s *Scratch, columns []*vector.Vector, n int) ([]uint64, error) {
 	err := t.prepare(s, columns, n)
-	for i := 0; t.single && columns[0].MayHaveNulls() && i < n; i++ {
-		if columns[0].IsNull(i) {
-			s.hashes[i] = 0
-		}
-	}
 	return s.hashes, err
 }
 
-// prepare encodes and hashes a batch. In a large table it then reads each first slot, and each key that it may lead
-// to, in short loops, so that the cache misses overlap.
-func (t *Table) prepare(s *Scratch, columns []*vector.Vector, n int) error {
-	s.ids, s.fresh = store.Sized(s.ids, n), s.fresh[:0]
+// AppendHashes appends the hash of each of the table's keys.
+func (t *Table) AppendHashes(s *Scratch, hashes []uint64) []uint64 {
+	var ids []int32
+	for from := 0; from < t.count; from += len(ids) {
+		ids = store.Span(ids, from, min(from+vector.BatchRows, t.count))
+		t.refer(s, ids)
+		s.hash(&t.layout)
+		hashes = append(hashes, s.hashes...)
+	}
+	return hashes
+}
+
+// refer makes some of the table's keys those of a scratch.
+func (t *Table) refer(s *Scratch, ids []int32) {
 	if t.single {
-		s.encodeWord(columns[0], n)
-	} else if err := s.encode(&t.layout, columns, n); err != nil {
-		return err
+		t.referToWords(s, ids)
+		return
 	}
-	var sum uint64
-	if shift := t.shift & 63; len(t.cells) > cachedSlots {
-		for _, h := range s.hashes {
-			sum += t.cells[h>>shift].key
-		}
-	} else if len(t.slots) > cachedSlots {
-		for _, h := range s.hashes {
-			sum += t.slots[h>>shift]
-		}
-		for _, h := range s.hashes {
-			if slot := t.slots[h>>shift]; slot != 0 && slot>>32 == h>>32 {
-				if key := t.key(int(uint32(slot)) - 1); len(key) > 0 {
-					sum += key[0]
-				}
-			}
-		}
-	}
-	s.warmed = sum
-	return nil
-}
-
-func (s *Scratch) encodeWord(v *vector.Vector, n int) {
-	s.words, s.hashes = store.Sized(s.words, n), store.Sized(s.hashes, n)
-	words, hashes := s.words, s.hashes
-	for i := range words {
-		switch v.Layout {
-		case vector.Ints:
-			words[i] = uint64(v.Ints[i])
-		case vector.Floats:
-			words[i] = FloatWord(v.Floats[i])
-		default:
-			words[i] = v.Wides[i].Lo
-		}
-		hashes[i] = mix(0, words[i])
+	s.words, s.spans = t.words, store.Sized(s.spans, len(ids))
+	for i, id := range ids {
+		s.spans[i] = t.span(int(id))
 	}
 }
 
-func (t *Table) probeCells(s *Scratch, v *vector.Vector, insert bool) {
-	cells, mask, shift, nulls := t.cells, uint64(len(t.cells)-1), t.shift&63, v.MayHaveNulls()
-	ids, hashes := s.ids, s.hashes
-	for i, key := range s.words {
-		if nulls && !v.Valid.Has(i) {
-			if t.nullID == 0 && insert {
-				t.nullID = t.admit(s, i)
-			}
-			ids[i], hashes[i] = t.nullID-1, 0
-			continue
+func (t *Table) referToWords(s *Scratch, ids []int32) {
+	s.buffer = store.Sized(s.buffer, len(ids))
+	s.words, s.valid = s.buffer, nil
+	for i, id := range ids {
+		s.words[i] = t.words[id]
+	}
+	if len(t.nulls) == 0 {
+		return
+	}
+	s.validBuffer = s.validBuffer[:0].Cover(len(ids))
+	s.valid = s.validBuffer
+	for i, id := range ids {
+		if int(id) < 64*len(t.nulls) && t.nulls.Has(int(id)) {
+			s.valid.Clear(i)
 		}
-		at := hashes[i] >> shift
-		for cells[at].key != key && cells[at].id != 0 {
-			at = (at + 1) & mask
-		}
-		if insert && cells[at].id == 0 {
-			cells[at] = cell{key, t.admit(s, i)}
-		}
-		ids[i] = cells[at].id - 1
 	}
 }
 
-// admit counts row i's key as new, and returns its id plus one.
-func (t *Table) admit(s *Scratch, i int) int32 {
+// markNull notes that a single key is NULL.
+func (t *Table) markNull(id int) {
+	t.nulls = store.Extended(t.nulls, id/64+1)
+	t.nulls.Set(id)
+}
+
+// prepare encodes and hashes a batch.
+func (t *Table) prepare(s *Scratch, columns []*vector.Vector, n int) error {
+	s.ids = store.Sized(s.ids, n)
+	err := s.encode(&t.layout, columns, n)
+	if err == nil {
+		s.hash(&t.layout)
+	}
+	return err
+}
+
+func (t *Table) isLarge() bool { return len(t.cells)+len(t.slots) > cachedSlots }
+
+// store adds a key that is not single, for which there is room. It returns what the key's slot should have.
+func (t *Table) store(key []uint64) uint64 {
+	start := len(t.words)
+	t.words = t.words[:start+len(key)]
+	stored := t.words[start:]
+	if len(key) > shortWords {
+		copy(stored, key)
+	} else {
+		for i := range stored { // cheaper than a call
+			stored[i] = key[i]
+		}
+	}
 	t.count++
-	s.fresh = append(s.fresh, int32(i))
-	return int32(t.count)
+	if !t.packed {
+		return uint64(t.count)
+	}
+	stored[0] = withID(stored[0], int32(t.count-1))
+	t.starts = append(t.starts, uint32(len(t.words)))
+	return uint64(start)
 }
 
-func (t *Table) probeSlots(s *Scratch, insert bool) {
-	slots, mask, shift := t.slots, uint64(len(t.slots)-1), t.shift&63
-	for i, h := range s.hashes {
-		key := s.words[s.starts[i]:s.starts[i+1]]
-		at := h >> shift
-		for slots[at] != 0 && (slots[at]>>32 != h>>32 || !slices.Equal(key, t.key(int(uint32(slots[at]))-1))) {
-			at = (at + 1) & mask
-		}
-		if insert && slots[at] == 0 {
-			slots[at] = h>>32<<32 | uint64(t.admit(s, i))
-			if t.words = append(t.words, key...); t.variable {
-				t.starts = append(t.starts, len(t.words))
-			}
-		}
-		s.ids[i] = int32(slots[at]) - 1
+func (t *Table) span(id int) span {
+	if t.packed {
+		return span{t.starts[id], t.starts[id+1]}
 	}
+	return span{uint32(id * t.fixed), uint32((id + 1) * t.fixed)}
 }
 
 func (t *Table) key(id int) []uint64 {
-	if t.variable {
+	if t.packed {
 		return t.words[t.starts[id]:t.starts[id+1]]
 	}
 	return t.words[id*t.fixed : (id+1)*t.fixed]

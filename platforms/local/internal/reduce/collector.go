@@ -22,6 +22,7 @@ type collector struct {
 	listedRows
 	types   []operators.Type // of the arguments and the keys of the order
 	order   []order.Key
+	selects bool
 	account store.Account
 
 	spilled  map[int32][]spill.Block // a group's rows on disk, which came before those in memory
@@ -30,34 +31,6 @@ type collector struct {
 	scratch         keys.Scratch
 	group           *vector.Vector
 	columns, hashed []*vector.Vector
-
-	sorted, starts []int32 // in the end: the rows, and where each group's are
-}
-
-// listedRows is the rows that a collector has in memory.
-type listedRows struct {
-	// heads has each group's latest row, and earlier has the row of the same group before each; both plus one.
-	heads   slots[int32]
-	earlier []int32
-	rows    *store.Table // the arguments, the keys of the order, and last the group
-	seen    *keys.Table  // for DISTINCT: the arguments and the group
-}
-
-// appendRowsOf appends a group's rows in their order of arrival.
-func (l *listedRows) appendRowsOf(rows []int32, g int32) []int32 {
-	first := len(rows)
-	for next := l.heads.states[g]; next > 0; next = l.earlier[next-1] {
-		rows = append(rows, next-1)
-	}
-	slices.Reverse(rows[first:])
-	return rows
-}
-
-func (l *listedRows) release() {
-	l.rows.Release()
-	if l.seen != nil {
-		l.seen.Release()
-	}
 }
 
 // newCollector also returns the columns of the input that it takes.
@@ -76,13 +49,13 @@ func newCollector(env Env, call *Call, input []operators.Type) (*collector, []in
 	for _, column := range columns {
 		c.types = append(c.types, input[column])
 	}
-	c.listedRows = c.noRows()
+	c.listedRows, c.selects = c.noRows(0), selects(call, c.types[0])
 	return c, columns
 }
 
-func (c *collector) noRows() listedRows {
+func (c *collector) noRows(groups int) listedRows {
 	withGroup := func(types []operators.Type) []operators.Type { return append(slices.Clip(types), operators.BigInt) }
-	l := listedRows{rows: store.NewTable(withGroup(c.types), c.account.Another())}
+	l := listedRows{groups: groups, rows: store.NewTable(withGroup(c.types), c.account.Another())}
 	if c.call.Distinct {
 		key := keys.Grouping(withGroup(c.types[:len(c.call.Args)]))
 		l.seen = keys.NewTable(c.env.Context, key, c.account.Another())
@@ -90,9 +63,15 @@ func (c *collector) noRows() listedRows {
 	return l
 }
 
-func (c *collector) resize(groups int) { c.heads.resize(groups) }
+func (c *collector) resize(groups int) {
+	if groups == 0 {
+		c.release()
+		c.listedRows, c.spilled, c.nextLook = c.noRows(0), nil, 0
+	}
+	c.groups = groups
+}
 
-func (c *collector) size() int64 { return c.heads.size() + 4*int64(cap(c.starts)) }
+func (c *collector) size() int64 { return 4 * int64(c.groups) }
 
 func (c *collector) release() {
 	c.account.Release()
@@ -120,17 +99,17 @@ func (c *collector) insert(groups []int32, args []*vector.Vector) (err error) {
 			return err
 		}
 	}
-	for _, row := range rows {
-		head := &c.heads.states[groups[row]]
-		c.earlier = append(c.earlier, *head)
-		*head = int32(len(c.earlier))
+	c.columns, c.starts = append(append(c.columns[:0], args...), c.group), nil
+	return cmp.Or(c.rows.Append(c.columns, rows), c.reserve())
+}
+
+// reserve takes the memory that the rows will need when they are put in order.
+func (c *collector) reserve() error {
+	const arrangedBytes = 12 // a row's number and its ordinal
+	if c.selects || len(c.order) == 0 {
+		return c.account.Set(arrangedBytes * int64(c.rows.Len()))
 	}
-	c.columns = append(append(c.columns[:0], args...), c.group)
-	err = c.rows.Append(c.columns, rows)
-	if err != nil {
-		return err
-	}
-	return c.account.Set(4*int64(cap(c.earlier)) + order.RowBytes*int64(len(c.earlier))) // the final sort's too
+	return c.account.Set(order.RowBytes * int64(c.rows.Len()))
 }
 
 func (c *collector) merge(groups []int32, other kernel, from []int32) error {
@@ -138,53 +117,78 @@ func (c *collector) merge(groups []int32, other kernel, from []int32) error {
 	for i := 0; len(source.spilled) > 0 && i < len(groups); i++ {
 		c.addBlocks(groups[i], source.spilled[from[i]]...)
 	}
+	if len(from) == source.groups && c.seen == nil && !c.call.ShowsInputOrder() {
+		return c.adopt(groups, source, from)
+	}
 	return c.copyGroups(groups, &source.listedRows, from, c.add)
+}
+
+// adopt takes all of another collector's rows without a copy, in no particular order.
+func (c *collector) adopt(groups []int32, source *collector, from []int32) error {
+	renumbered := make([]int64, len(groups))
+	for i, g := range groups {
+		renumbered[from[i]] = int64(g)
+	}
+	for _, segment := range source.rows.Segments() {
+		owners := groupsIn(segment)
+		for row, g := range owners {
+			owners[row] = renumbered[g]
+		}
+	}
+	rows, err := store.Combine([]*store.Table{c.rows, source.rows})
+	if err != nil {
+		return err
+	}
+	c.rows, c.starts = rows, nil
+	source.account.Release()
+	return c.reserve()
 }
 
 // copyGroups passes add the rows that some groups have in source, under the matching ones of groups.
 func (c *collector) copyGroups(groups []int32, source *listedRows, from []int32,
 	add func(groups []int32, args []*vector.Vector) error,
 ) error {
-	var rows, owners []int32
+	err := source.arrange(c.env.Context, flow.Env{Workers: 1})
+	if err != nil {
+		return err
+	}
+	rows, owners := source.moved[:0], source.owners[:0]
 	for i, g := range groups {
-		rows = source.appendRowsOf(rows, from[i])
-		for len(owners) < len(rows) {
-			owners = append(owners, g)
+		for _, row := range source.rowsOf(from[i]) {
+			rows, owners = append(rows, row), append(owners, g)
 		}
 	}
-	batch := store.NewBatch(c.types)
-	return source.rows.GatherEach(batch, rows, func() error {
-		some := owners[:batch.Len]
-		owners = owners[batch.Len:]
-		return cmp.Or(c.env.Context.Err(), add(some, batch.Columns))
+	source.moved, source.owners = rows, owners
+	if source.batch == nil {
+		source.batch = store.NewBatch(c.types)
+	}
+	return source.rows.GatherEach(source.batch, rows, func() error {
+		some := owners[:source.batch.Len]
+		owners = owners[len(some):]
+		return cmp.Or(c.env.Context.Err(), add(some, source.batch.Columns))
 	})
 }
 
-func (c *collector) finish(ctx context.Context) error {
+// finish puts the rows in order, or only by group if that will do.
+func (c *collector) finish(ctx context.Context, env flow.Env) error {
 	err := c.completeSpilled()
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case c.selects:
+		return c.arrangeOrdinals(ctx, env)
+	case len(c.order) == 0:
+		return c.arrange(ctx, env)
 	}
-	c.earlier = nil
 	c.account.Release()
 	byGroup := slices.Insert(slices.Clone(c.order), 0, order.Key{Column: len(c.types)})
-	c.sorted, err = order.Sort(ctx, flow.Env{}, c.rows, byGroup, &c.account)
+	c.arranged, err = order.Sort(ctx, env, c.rows, byGroup, &c.account)
 	if err != nil {
 		return err
 	}
-	c.starts = make([]int32, len(c.heads.states)+1)
-	for _, segment := range c.rows.Segments() {
-		for _, g := range segment.Columns[len(c.types)].Ints {
-			c.starts[g+1]++
-		}
-	}
-	for g := range c.heads.states {
-		c.starts[g+1] += c.starts[g]
-	}
-	return nil
+	_, err = c.count(ctx, env)
+	return err
 }
-
-func (c *collector) rowsOf(g int32) []int32 { return c.sorted[c.starts[g]:c.starts[g+1]] }
 
 func (c *collector) resultSize(g int32) int64 {
 	if c.spilled[g] != nil {
@@ -203,14 +207,17 @@ func (c *collector) resultSize(g int32) int64 {
 func (c *collector) result(call *Call, dst *vector.Vector, groups []int32) (err error) {
 	args := columnsOf(c.rows, []int{0, 1}[:len(call.Args)])
 	for _, g := range groups {
-		if c.spilled[g] != nil {
-			err = c.appendSpilled(dst, c.spilled[g])
-		} else {
+		switch {
+		case c.spilled[g] != nil:
+			err = c.appendSpilled(call, dst, c.spilled[g])
+		case c.selects:
+			appendSelected(c.env.Context, call, c.ordinals[c.starts[g]:c.starts[g+1]], dst)
+		default:
 			err = appendListed(c.env.Env, call, args, c.rowsOf(g), dst)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	return c.env.Context.Err()
 }

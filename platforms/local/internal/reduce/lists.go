@@ -24,15 +24,18 @@ type lister struct {
 }
 
 var listers = map[operators.Func]lister{
-	"percentile_cont": {true, interpolated, streamInterpolated},
+	"percentile_cont": {true, nil, streamInterpolated}, // floats are selected
 	"percentile_disc": {true, percentile, streamPercentile},
-	"mode":            {true, mode, streamMode},
+	"mode":            {true, mode, nil}, // only for windows
 	"string_agg":      {false, joinedText, streamJoinedText},
 	"array_agg":       {false, list, streamList},
 }
 
 // Lists reports whether f needs all of a group's rows at once.
-func Lists(f operators.Func) bool { return listers[f].value != nil }
+func Lists(f operators.Func) bool {
+	_, lists := listers[f]
+	return lists
+}
 
 // ShowsOrder reports whether the result of f depends on the order of its rows.
 func ShowsOrder(f operators.Func) bool { return Lists(f) && !listers[f].ranked }
@@ -49,6 +52,15 @@ func AppendList(ctx context.Context, env flow.Env, call *Call, t *store.Table, r
 		return slices.ContainsFunc(call.required(), func(column int) bool { return t.Column(column).IsNull(row) })
 	})
 	args := columnsOf(t, call.Args)
+	if selects(call, t.Types[call.Args[0]]) {
+		values := vector.New(t.Types[call.Args[0]])
+		err := t.Gather(values, call.Args[0], rows)
+		if err != nil {
+			return err
+		}
+		appendSelected(ctx, call, ordinalsOf(values, make([]int64, len(rows))), dst)
+		return ctx.Err()
+	}
 	if listers[call.Func].ranked {
 		compare := func(a, b int32) int { return order.CompareRows(args[0], a, b) }
 		slices.SortFunc(rows, pieces.Interruptible(ctx, compare))
@@ -132,21 +144,6 @@ func interpolate(low, high, part float64) float64 {
 
 func discretePosition(fraction float64, count int) int {
 	return max(int(math.Ceil(fraction*float64(count)))-1, 0)
-}
-
-func interpolated(call *Call, args []*store.Column, rows []int32, dst *vector.Vector) error {
-	fraction, ok := call.Fraction.(float64)
-	if !ok {
-		dst.AppendNull()
-		return nil
-	}
-	at := func(position int) float64 {
-		v, i := args[0].At(rows[min(position, len(rows)-1)])
-		return v.Floats[i]
-	}
-	position, part := continuousPosition(fraction, len(rows))
-	dst.AppendFloat(interpolate(at(position), at(position+1), part))
-	return nil
 }
 
 func percentile(call *Call, args []*store.Column, rows []int32, dst *vector.Vector) error {

@@ -20,6 +20,13 @@ type numberSum struct {
 	count int64
 }
 
+func (s *numberSums) resize(groups int) {
+	s.slots.resize(groups)
+	if groups == 0 {
+		s.bytes = 0
+	}
+}
+
 func (s *numberSums) size() int64 { return s.slots.size() + s.bytes }
 
 func (s *numberSums) resultSize(g int32) int64 {

@@ -44,14 +44,17 @@ func (c *Call) required() []int {
 	}
 }
 
-// addition is what a sum or an average adds up. Calls with the same one share a state.
-type addition struct{ column, filter int }
+// shareable identifies a state that several calls can have in common: sums and averages, or percentiles.
+type shareable struct {
+	column, filter int
+	percentile     bool
+}
 
-func (c *Call) addition() (addition, bool) {
-	if c.Func != operators.Sum && c.Func != operators.Avg {
-		return addition{}, false
+func (c *Call) shareable() (shareable, bool) {
+	if c.Distinct || c.Func != operators.Sum && c.Func != operators.Avg && !isPercentile(c.Func) {
+		return shareable{}, false
 	}
-	return addition{c.Args[0], c.Filter}, true
+	return shareable{c.Args[0], c.Filter, isPercentile(c.Func)}, true
 }
 
 // kernel is one function's state for each group.
@@ -83,9 +86,6 @@ func (s *slots[T]) size() int64 {
 }
 
 func newKernel(call *Call, types []operators.Type) (kernel, error) {
-	if call.Func == operators.Count {
-		return &counts{}, nil
-	}
 	t := types[call.Args[0]]
 	switch call.Func {
 	case operators.Sum, operators.Avg:
@@ -96,6 +96,8 @@ func newKernel(call *Call, types []operators.Type) (kernel, error) {
 		return newExtremes(t, 1), nil
 	case operators.AnyValue:
 		return newExtremes(t, 0), nil
+	case MostFrequent:
+		return newMostFrequent(types[call.Args[1]]), nil
 	}
 	if combine := bitwise[call.Func]; combine != nil {
 		return &bitStates{combine: combine}, nil
@@ -130,143 +132,128 @@ type Env struct {
 	File *spill.File
 }
 
-// Set is the states of several calls. Only [Set.Result] may be called concurrently.
+// Set is the states of several calls. Only [Set.Result] may be called concurrently, and for other groups.
 type Set struct {
-	calls   []Call
-	kernels []kernel // for each call
-	sizers  []sizer  // for each call whose results vary in size
-	feeds   []feed   // for each distinct kernel
-	account store.Account
-
-	rows, groups []int32
-}
-
-// feed gives a kernel the rows that its call does not skip.
-type feed struct {
-	kernel
-	call         *Call
-	columns      []int
-	args, copies []*vector.Vector
+	calls      []Call
+	kernels    []kernel // for each call
+	distinct   []kernel // each once
+	collectors []*collector
+	sizers     []sizer // for each call whose results vary in size
+	feeds      []*feed
+	selection  selection
+	account    store.Account
 }
 
 // NewSet returns states, for no group yet, of calls over an input with the given types.
 func NewSet(env Env, calls []Call, types []operators.Type) (*Set, error) {
 	s := &Set{calls: calls, account: env.Account(env.Holder)}
-	sums := map[addition]kernel{}
+	shared := map[shareable]kernel{}
 	for i := range calls {
 		call := &calls[i]
-		added, adds := call.addition()
-		if adds && sums[added] != nil {
-			s.kernels = append(s.kernels, sums[added])
-			continue
+		state, shares := call.shareable()
+		k := shared[state]
+		if !shares || k == nil {
+			var err error
+			k, err = s.addKernel(env, call, types)
+			if err != nil {
+				return nil, err
+			}
 		}
-		f := feed{call: call, columns: call.Args}
-		var err error
-		if Lists(call.Func) {
-			f.kernel, f.columns = newCollector(env, call, types)
-		} else if f.kernel, err = newKernel(call, types); err != nil {
-			return nil, err
-		}
-		for _, column := range f.columns {
-			f.args, f.copies = append(f.args, nil), append(f.copies, vector.New(types[column]))
+		if shares {
+			shared[state] = k
 		}
 		if pieces.Varies(vector.LayoutOf(call.Result)) {
-			s.sizers = append(s.sizers, f.kernel.(sizer))
+			s.sizers = append(s.sizers, k.(sizer))
 		}
-		if adds {
-			sums[added] = f.kernel
-		}
-		s.kernels, s.feeds = append(s.kernels, f.kernel), append(s.feeds, f)
+		s.kernels = append(s.kernels, k)
 	}
 	return s, nil
 }
 
-// Resize sets the number of groups. New ones have seen no row.
-func (s *Set) Resize(groups int) error {
+func (s *Set) addKernel(env Env, call *Call, types []operators.Type) (k kernel, err error) {
+	columns := call.Args
+	switch {
+	case call.Func == operators.Count:
+		k, columns = &counts{}, nil
+	case Lists(call.Func):
+		var c *collector
+		c, columns = newCollector(env, call, types)
+		k, s.collectors = c, append(s.collectors, c)
+	default:
+		k, err = newKernel(call, types)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.feedFor(call).attach(k, columns, types)
+	s.distinct = append(s.distinct, k)
+	return k, nil
+}
+
+func (s *Set) feedFor(call *Call) *feed {
 	for _, f := range s.feeds {
-		f.resize(groups)
+		if f.filter == call.Filter && slices.Equal(f.required, call.required()) {
+			return f
+		}
+	}
+	f := &feed{filter: call.Filter, required: call.required(), selection: &s.selection}
+	s.feeds = append(s.feeds, f)
+	return f
+}
+
+// Resize sets the number of groups, to more or to none. New ones have seen no row.
+func (s *Set) Resize(groups int) error {
+	for _, k := range s.distinct {
+		k.resize(groups)
 	}
 	return s.charge()
 }
 
 func (s *Set) charge() error {
 	var size int64
-	for _, f := range s.feeds {
-		size += f.size()
+	for _, k := range s.distinct {
+		size += k.size()
 	}
 	return s.account.Set(size)
+}
+
+// Bytes returns the memory of the states, without the rows that calls list.
+func (s *Set) Bytes() int64 { return s.account.Held() }
+
+// ListedRows returns how many rows are in memory for calls that list.
+func (s *Set) ListedRows() (rows int) {
+	for _, c := range s.collectors {
+		rows += c.rows.Len()
+	}
+	return rows
 }
 
 // Add gives each row of a batch to its group.
 func (s *Set) Add(groups []int32, b *vector.Batch) error {
 	for _, f := range s.feeds {
-		rows, kept := s.unskipped(f.call, b), groups
-		if len(rows) == 0 {
-			continue
-		}
-		for i, column := range f.columns {
-			f.args[i] = b.Columns[column]
-		}
-		if len(rows) < b.Len {
-			s.groups = store.Sized(s.groups, len(rows))
-			for i, row := range rows {
-				s.groups[i] = groups[row]
-			}
-			for i, v := range f.copies {
-				if err := store.Take(v, f.args[i], rows); err != nil {
-					return err
-				}
-				f.args[i] = v
-			}
-			kept = s.groups
-		}
-		if err := f.add(kept, f.args); err != nil {
+		if err := f.add(groups, b); err != nil {
 			return err
 		}
 	}
 	return s.charge()
 }
 
-func (s *Set) unskipped(call *Call, b *vector.Batch) []int32 {
-	rows := store.All(b.Len)
-	narrow := func(v *vector.Vector, mustBeTrue bool) {
-		kept := slices.Grow(s.rows[:0], len(rows))
-		for _, row := range rows {
-			if !v.IsNull(int(row)) && (!mustBeTrue || v.Ints[row] != 0) {
-				kept = append(kept, row)
-			}
-		}
-		rows, s.rows = kept, kept
-	}
-	if call.Filter >= 0 {
-		narrow(b.Columns[call.Filter], true)
-	}
-	for _, column := range call.required() {
-		if v := b.Columns[column]; v.MayHaveNulls() {
-			narrow(v, false)
-		}
-	}
-	return rows
-}
-
-// Merge makes each of groups absorb the matching one of from, in order. Other is only read, and may be s itself
-// unless a call [Lists].
+// Merge makes each of groups absorb the matching one of from, in order. Other may be s itself, unless a call [Lists].
+// Such a call may take the rows from other, so each of its groups is merged once.
 func (s *Set) Merge(groups []int32, other *Set, from []int32) error {
-	for i, f := range s.feeds {
-		if err := f.merge(groups, other.feeds[i].kernel, from); err != nil {
+	for i, k := range s.distinct {
+		if err := k.merge(groups, other.distinct[i], from); err != nil {
 			return err
 		}
 	}
 	return s.charge()
 }
 
-// Finish comes after the last row, and before the first result of a call that [Lists].
-func (s *Set) Finish(ctx context.Context) error {
-	for _, f := range s.feeds {
-		if c, ok := f.kernel.(*collector); ok {
-			if err := c.finish(ctx); err != nil {
-				return err
-			}
+// Finish comes after the last row, and before the first result of a call that [Lists]. It may use so many workers.
+func (s *Set) Finish(ctx context.Context, workers int) error {
+	for _, c := range s.collectors {
+		if err := c.finish(ctx, flow.Env{Workers: workers}); err != nil {
+			return err
 		}
 	}
 	return s.charge()
@@ -300,9 +287,7 @@ func (s *Set) Result(dst []*vector.Vector, groups []int32) error {
 // Release gives the states' memory back to the budget.
 func (s *Set) Release() {
 	s.account.Release()
-	for _, f := range s.feeds {
-		if c, ok := f.kernel.(*collector); ok {
-			c.release()
-		}
+	for _, c := range s.collectors {
+		c.release()
 	}
 }

@@ -47,12 +47,12 @@ func (c *collector) spillIfCrowded() error {
 }
 
 func (c *collector) groupSizes() []int64 {
-	if len(c.heads.states) == 1 {
+	if c.groups == 1 {
 		return []int64{c.rows.Bytes()}
 	}
-	sizes := make([]int64, len(c.heads.states))
+	sizes := make([]int64, c.groups)
 	for _, segment := range c.rows.Segments() {
-		for row, g := range segment.Columns[len(c.types)].Ints {
+		for row, g := range groupsIn(segment) {
 			sizes[g] += segment.RangeSize(row, row+1)
 		}
 	}
@@ -71,18 +71,20 @@ func (c *collector) completeSpilled() error {
 func (c *collector) spill(chosen func(g int32) bool) error {
 	old := c.listedRows
 	defer old.release()
-	c.listedRows = c.noRows()
-	c.heads.resize(len(old.heads.states))
+	c.listedRows = c.noRows(old.groups)
 	c.account.Release()
-	var kept, rows []int32
+	err := old.arrange(c.env.Context, flow.Env{Workers: 1})
+	if err != nil {
+		return err
+	}
+	var kept []int32
 	batch := store.NewBatch(c.types)
-	for g := range int32(len(old.heads.states)) {
+	for g := range int32(old.groups) {
 		if !chosen(g) {
 			kept = append(kept, g)
 			continue
 		}
-		rows = old.appendRowsOf(rows[:0], g)
-		err := old.rows.GatherEach(batch, rows, func() error {
+		err := old.rows.GatherEach(batch, old.rowsOf(g), func() error {
 			block, err := c.env.File.Write(batch)
 			c.addBlocks(g, block)
 			return cmp.Or(err, c.env.Context.Err())
@@ -106,9 +108,9 @@ func (c *collector) addBlocks(g int32, blocks ...spill.Block) {
 
 // appendSpilled appends the result for a group whose rows are all on disk. It sorts them as any sort does, and so
 // holds little besides the result.
-func (c *collector) appendSpilled(dst *vector.Vector, blocks []spill.Block) error {
-	ctx, env, lister := c.env.Context, c.env.Env, listers[c.call.Func]
-	if len(c.heads.states) > 1 { // the other workers have groups of their own
+func (c *collector) appendSpilled(call *Call, dst *vector.Vector, blocks []spill.Block) error {
+	ctx, env, lister := c.env.Context, c.env.Env, listers[call.Func]
+	if c.groups > 1 { // the other workers have groups of their own
 		env.Workers = 1
 	}
 	rows := env.ReplayBlocks(c.env.File, c.types, blocks)
@@ -127,7 +129,7 @@ func (c *collector) appendSpilled(dst *vector.Vector, blocks []spill.Block) erro
 	account := env.Account(c.env.Holder)
 	defer account.Release()
 	if !lister.ranked {
-		err = cmp.Or(makeRoom(env, c.call, dst, count, size), account.Add(dst.Size()))
+		err = cmp.Or(makeRoom(env, call, dst, count, size), account.Add(dst.Size()))
 		if err != nil {
 			return err
 		}
@@ -135,7 +137,7 @@ func (c *collector) appendSpilled(dst *vector.Vector, blocks []spill.Block) erro
 	if len(c.order) > 0 {
 		rows = order.Flow(env, rows, c.types, len(c.call.Args), c.order, order.Top{})
 	}
-	return lister.streamed(c.call, count, dst, func(use func(*vector.Batch) error) error {
+	return lister.streamed(call, count, dst, func(use func(*vector.Batch) error) error {
 		return flow.InOrder(rows)(ctx, func(_ *flow.Worker, b *vector.Batch, _ []int32) error { return use(b) })
 	})
 }

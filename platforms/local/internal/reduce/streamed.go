@@ -3,7 +3,6 @@ package reduce
 import (
 	"errors"
 
-	"github.com/wayang/wayang/internal/compute/eval"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/local/internal/store"
 	"github.com/wayang/wayang/platforms/vector"
@@ -62,34 +61,6 @@ func streamPercentile(call *Call, count int, dst *vector.Vector, each batches) e
 		return err
 	}
 	dst.AppendRange(values, 0, 1)
-	return nil
-}
-
-func streamMode(call *Call, _ int, dst *vector.Vector, each batches) error {
-	best, current := vector.New(call.Result), vector.New(call.Result)
-	most, repeats := 0, 0
-	endRun := func() {
-		if repeats > most {
-			best, current, most = current, best, repeats
-		}
-	}
-	err := each(func(b *vector.Batch) error {
-		for row := range b.Len {
-			if repeats == 0 || eval.CompareAt(current, 0, b.Columns[0], row) != 0 {
-				endRun()
-				current.Reset()
-				current.AppendRange(b.Columns[0], row, row+1)
-				repeats = 0
-			}
-			repeats++
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	endRun()
-	dst.AppendRange(best, 0, 1)
 	return nil
 }
 
