@@ -9,10 +9,12 @@ import (
 	"github.com/parquet-go/parquet-go/compress/brotli"
 	"github.com/parquet-go/parquet-go/compress/gzip"
 	"github.com/parquet-go/parquet-go/compress/lz4"
-	"github.com/parquet-go/parquet-go/compress/snappy"
+	parquetsnappy "github.com/parquet-go/parquet-go/compress/snappy"
 	"github.com/parquet-go/parquet-go/compress/uncompressed"
 	"github.com/parquet-go/parquet-go/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/wayang/wayang/internal/storage/formats/snappy"
 )
 
 var codecs = map[format.CompressionCodec]compress.Codec{
@@ -25,22 +27,20 @@ var codecs = map[format.CompressionCodec]compress.Codec{
 	format.Lz4:          &hadoopLZ4{},
 }
 
+var errPageSize = corrupt("a page does not have the size that it declares")
+
 // decompress fills dst, which has the length that the page declares, from src.
 func decompress(id format.CompressionCodec, dst, src []byte) error {
 	codec, ok := codecs[id]
 	if !ok {
 		return fmt.Errorf("the codec %s is not supported", id)
 	}
-	errSize := func() error { return corrupt("a page does not have the size that it declares") }
-	if size, _ := binary.Uvarint(src); id == format.Snappy && size != uint64(len(dst)) {
-		return errSize() // before the codec allocates that much
-	}
 	out, err := codec.Decode(dst, src)
 	switch {
 	case err != nil:
 		return corrupt("%s: %s", id, err.Error()) // not wrapped, since it may be io.EOF
 	case len(out) != len(dst):
-		return errSize()
+		return errPageSize
 	case len(out) > 0 && &out[0] != &dst[0]:
 		copy(dst, out)
 	}
@@ -48,7 +48,9 @@ func decompress(id format.CompressionCodec, dst, src []byte) error {
 }
 
 // fastSnappy gives up a little size for much speed, which is what Snappy is chosen for.
-type fastSnappy struct{ snappy.Codec }
+type fastSnappy struct{ parquetsnappy.Codec }
+
+func (*fastSnappy) Decode(dst, src []byte) ([]byte, error) { return dst, snappy.Decode(dst, src) }
 
 func (*fastSnappy) Encode(dst, src []byte) ([]byte, error) { return s2.EncodeSnappy(dst, src), nil }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/wayang/wayang/platforms/vector"
 )
 
-const sliceRows = 128 * vector.BatchRows // of a row group that workers share
+const sliceRows = 64 * vector.BatchRows // of a row group that workers share
 
 // morsel is some rows of a row group.
 type morsel struct {

@@ -5,22 +5,23 @@ import (
 	"io"
 
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/wayang/wayang/internal/storage/formats/snappy"
 )
 
-// snappyFragment is how many bytes the reference compressor takes at a time. It never refers from one such fragment
-// into another.
+// snappyFragment is how many bytes the reference compressor takes at a time. None of its elements is longer, or refers
+// further back.
 const snappyFragment = 64 << 10
 
-// snappyReader streams a page that is one Snappy block, which no library decodes in parts. It cuts the block between
-// fragments, and has the library decode each piece as a block of its own. A block from another compressor may have no
-// such places; that one is decompressed whole.
+// snappyReader streams a page that is one Snappy block, keeping only the last fragment of what it has decoded. A block
+// from another compressor may need more; that one is decompressed whole.
 type snappyReader struct {
 	page   largePage
 	stored chunkBytes
 
-	piece, decoded []byte
-	unread         []byte // the end of decoded
-	produced       int    // bytes of the page, up to the end of decoded
+	decoded  []byte // the latest bytes of the page
+	unread   []byte // the end of decoded
+	produced int    // bytes of the page, up to the end of decoded
 }
 
 func (r *snappyReader) Read(p []byte) (int, error) {
@@ -28,10 +29,12 @@ func (r *snappyReader) Read(p []byte) (int, error) {
 		if r.produced >= r.page.fullSize {
 			return 0, io.EOF
 		}
-		if r.decodePiece() != nil {
-			if err := r.decodeWhole(); err != nil {
-				return 0, err
-			}
+		err := r.decodePiece()
+		if err == nil && len(r.unread) == 0 {
+			err = r.decodeWhole()
+		}
+		if err != nil {
+			return 0, err
 		}
 	}
 	n := copy(p, r.unread)
@@ -40,63 +43,24 @@ func (r *snappyReader) Read(p []byte) (int, error) {
 }
 
 func (r *snappyReader) decodePiece() error {
-	const longestTag = 5
+	const room = 4 * snappyFragment
+	if err := r.stored.need(snappyFragment + 2*binary.MaxVarintLen32); err != nil {
+		return err
+	}
 	if r.produced == 0 {
-		if err := r.stored.need(binary.MaxVarintLen32); err != nil {
-			return err
+		size, header := binary.Uvarint(r.stored.window)
+		if header <= 0 || size != uint64(r.page.fullSize) {
+			return errPageSize
 		}
-		_, header := binary.Uvarint(r.stored.window)
-		r.stored.window = r.stored.window[max(header, 0):]
+		r.stored.window, r.decoded = r.stored.window[header:], make([]byte, 0, snappyFragment+room)
 	}
-	end, size, left := 0, 0, r.page.fullSize-r.produced
-	for size < left && (size < windowBytes || size%snappyFragment != 0) {
-		if end+longestTag > len(r.stored.window) {
-			if err := r.stored.need(end + windowBytes); err != nil {
-				return err
-			}
-		}
-		if end >= len(r.stored.window) {
-			return errShortPage
-		}
-		stored, produced := snappyElement(r.stored.window[end : end+longestTag]) // the window is padded
-		end, size = end+stored, size+produced
-		if size > min(left, 2*windowBytes+snappyFragment) {
-			return errLargePage
-		}
-	}
-	if err := r.stored.need(end); err != nil {
-		return err
-	}
-	if end > len(r.stored.window) {
-		return errShortPage
-	}
-	r.piece = append(binary.AppendUvarint(r.piece[:0], uint64(size)), r.stored.window[:end]...)
-	r.decoded = padded(r.decoded, size)
-	if err := decompress(format.Snappy, r.decoded, r.piece); err != nil {
-		return err
-	}
-	r.stored.window, r.unread, r.produced = r.stored.window[end:], r.decoded, r.produced+size
+	history := r.decoded[max(len(r.decoded)-snappyFragment, 0):]
+	buf := r.decoded[:len(history)+min(room, r.page.fullSize-r.produced)]
+	start := copy(buf, history)
+	end, rest := snappy.DecodeElements(buf, start, r.stored.window)
+	r.stored.window, r.decoded, r.unread = rest, buf[:end], buf[start:end]
+	r.produced += end - start
 	return nil
-}
-
-// snappyElement returns how many bytes the literal or copy that starts with a tag takes, and how many it produces.
-func snappyElement(tag []byte) (stored, produced int) {
-	const longLiteral = 60 // from here on, the length follows in 1 to 4 bytes
-	length := int(tag[0] >> 2)
-	switch kind := tag[0] & 3; {
-	case kind == 1:
-		return 2, length&7 + 4
-	case kind == 2:
-		return 3, length + 1
-	case kind == 3:
-		return 5, length + 1
-	case length < longLiteral:
-		return length + 2, length + 1
-	default:
-		width := length - longLiteral + 1
-		length = int(uint64(binary.LittleEndian.Uint32(tag[1:])) & (1<<(8*width) - 1))
-		return 1 + width + length + 1, length + 1
-	}
 }
 
 func (r *snappyReader) decodeWhole() error {
