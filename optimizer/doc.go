@@ -27,6 +27,8 @@
 //	      │
 //	   rewrite        Decorrelate subqueries, and apply the rules that always pay.        internal/decorrelate, rewrite
 //	      │
+//	    fuse          Compute aggregates over the same tables in one pass.                internal/fuse
+//	      │
 //	 order joins      Rebuild each tree of inner, semi and anti joins.                    internal/joinorder
 //	      │
 //	┌► inflate        Give each node an alternative for each platform that accepts it.    inflate.go, accept.go

@@ -13,6 +13,7 @@ import (
 	"github.com/wayang/wayang/optimizer/internal/cost"
 	"github.com/wayang/wayang/optimizer/internal/enumerate"
 	"github.com/wayang/wayang/optimizer/internal/estimate"
+	"github.com/wayang/wayang/optimizer/internal/fuse"
 	"github.com/wayang/wayang/optimizer/internal/interrupt"
 	"github.com/wayang/wayang/optimizer/internal/joinorder"
 	"github.com/wayang/wayang/optimizer/internal/rewrite"
@@ -197,6 +198,7 @@ func (p *planner) rewrite(roots []operators.Node) ([]operators.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	roots = fuse.Apply(p.ctx, roots, p.estimator, p.sites[0].Name)
 	orderer := joinorder.Orderer{Estimator: p.estimator, Sites: p.sites, Channels: p.channels}
 	if p.forced >= 0 {
 		orderer.Forced = p.sites[p.forced]

@@ -4,6 +4,7 @@ package estimate
 
 import (
 	"context"
+	"math"
 
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/optimizer/internal/interrupt"
@@ -206,10 +207,12 @@ func (e *Estimator) union(n *operators.Union) *Relation {
 	for i, c := range n.Cols {
 		column := relation.own[c.ID]
 		column.Domain, column.Distinct, column.Width, column.Guessed = 1, 1, 0, false
+		column.span = span{math.Inf(1), math.Inf(-1)}
 		for _, branch := range n.Branches {
 			part, _ := e.Of(branch.Node).Column(branch.Cols[i].ID)
 			column.Domain, column.Distinct = max(column.Domain, part.Domain), max(column.Distinct, part.Distinct)
 			column.Width, column.Guessed = max(column.Width, part.Width), column.Guessed || part.Guessed
+			column.span = span{min(column.span.low, part.span.low), max(column.span.high, part.span.high)}
 		}
 		e.refine(relation, c.ID, column)
 	}

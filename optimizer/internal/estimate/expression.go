@@ -77,7 +77,7 @@ func (r *Relation) Groups(keys []operators.Column) Interval {
 			tables, byOrigin[c.origin] = append(tables, t), t
 		}
 		t.combinations *= c.Distinct
-		if c.Domain >= 0.9*c.originRows {
+		if c.Domain >= 0.9*c.originRows && c.Domain <= max(c.originRows, 1) {
 			t.rows = min(t.rows, c.Distinct)
 		}
 		if c.Guessed {

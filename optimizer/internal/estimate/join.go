@@ -61,7 +61,22 @@ func wholeDomain(a, b Column) float64 {
 	if b.Guessed && b.Domain > a.Domain {
 		return a.Domain
 	}
-	return max(a.Domain, b.Domain)
+	return max(a.domainNear(b), b.domainNear(a))
+}
+
+// domainNear returns the column's domain, or only its part within another's range if a filter has left so few keys that
+// all could lie there. A calendar of two centuries is filtered for years that the sales have.
+func (c Column) domainNear(other Column) float64 {
+	const dense = 0.5
+	if !c.span.known() || !other.span.known() || c.Domain < dense*(c.span.high-c.span.low) {
+		return c.Domain
+	}
+	overlap := c.span.intersect(other.span)
+	near := c.Domain * (overlap.high - overlap.low + 1) / (c.span.high - c.span.low + 1)
+	if c.Distinct > near {
+		return c.Domain
+	}
+	return near
 }
 
 func (e *Estimator) join(n *operators.Join) *Relation {
@@ -92,6 +107,11 @@ func (e *Estimator) join(n *operators.Join) *Relation {
 		return padded(left, right, matches.atLeast(left.Rows).atLeast(right.Rows), matched)
 	default:
 		joined = combined(matches, left.thinnedTo(matches), right.thinnedTo(matches))
+		for _, key := range pairs { // only the rows whose keys the other side has bring their values
+			domain := SharedDomain(key.Left, key.Right)
+			joined.sources[0].share = min(joined.sources[0].share, key.Right.Distinct/domain)
+			joined.sources[1].share = min(joined.sources[1].share, key.Left.Distinct/domain)
+		}
 	}
 	for i, key := range keys {
 		joined.confine(key.Left, pairs[i].Right)

@@ -3,6 +3,7 @@ package reduce
 import (
 	"slices"
 
+	"github.com/wayang/wayang/internal/compute/eval"
 	"github.com/wayang/wayang/operators"
 )
 
@@ -161,7 +162,22 @@ func risky(e operators.Expr) bool {
 	if ok && (call.Func == operators.Add || call.Func == operators.Subtract || call.Func == operators.Multiply) {
 		return slices.ContainsFunc(call.Args, risky)
 	}
+	if ok && call.Func == operators.Divide && isNonZero(call.Args[1]) {
+		return risky(call.Args[0])
+	}
 	return operators.MayFail(e) || operators.Volatile(e)
+}
+
+// isNonZero reports whether e is a literal that anything can be divided by.
+func isNonZero(e operators.Expr) bool {
+	if _, ok := e.(*operators.Literal); !ok {
+		return false
+	}
+	quotient, err := operators.NewCall(operators.Divide, e, e)
+	if err == nil {
+		_, err = eval.Constant(quotient)
+	}
+	return err == nil
 }
 
 // substituted writes the definitions of columns into the calls. It reports false if an argument grows large: along a

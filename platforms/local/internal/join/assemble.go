@@ -62,15 +62,13 @@ func (a *assembler) fit(probe *vector.Batch, probeRows []int32, build *store.Tab
 }
 
 // pairs returns a row for each pair. Nil for probeRows stands for each row of the probe batch, once.
-func (a *assembler) pairs(probe *vector.Batch, probeRows []int32, build *store.Table, buildRows []int32) (
-	*vector.Batch, error,
-) {
+func (a *assembler) pairs(probe *vector.Batch, probeRows []int32, j *Join, buildRows []int32) (*vector.Batch, error) {
 	a.batch.Len = len(buildRows)
 	for i, p := range a.parts {
 		var err error
 		switch a.batch.Columns[i] = p.own; {
 		case p.origin == fromBuild:
-			err = build.Gather(p.own, p.column, buildRows)
+			err = j.gather(p.own, p.column, buildRows)
 		case probeRows == nil:
 			a.batch.Columns[i] = probe.Columns[p.column]
 		default:

@@ -53,6 +53,7 @@ type Join struct {
 	whole bool // whether the build side is known to fit
 	table *store.Table
 	index *keys.Index
+	texts *texts
 
 	plan     *residualPlan // nil if no index can serve the residual
 	operands *store.Table  // what the plan computes from each row of table
@@ -101,6 +102,7 @@ func (j *Join) Release() {
 	if j.index != nil {
 		j.index.Release()
 		j.table.Release()
+		j.texts.account.Release()
 	}
 	if j.spilled != nil {
 		j.spilled.Release()
@@ -130,6 +132,7 @@ func (j *Join) build(ctx context.Context) (err error) {
 	if j.spilled != nil {
 		return j.siftSpilled(ctx)
 	}
+	j.texts = &texts{columns: make([]textColumn, len(j.Build.Columns)), account: j.Env.Account(holder)}
 	if j.index, err = keys.NewIndex(j.Env.Crew(ctx), j.table, j.Build.Keys, j.Keys, j.Env.Account(holder)); err != nil {
 		return err
 	}

@@ -255,7 +255,7 @@ func (p *prober) eachBatch(a *assembler, b *vector.Batch, probeRows, buildRows [
 		if unique && len(taken) == b.Len {
 			taken = nil
 		}
-		pairs, err := a.pairs(b, taken, p.table, buildRows[first:end])
+		pairs, err := a.pairs(b, taken, p.Join, buildRows[first:end])
 		if err != nil {
 			return err
 		}
