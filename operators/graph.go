@@ -204,6 +204,8 @@ func Composition(n Node) (passed []Node, own []Column) {
 			own = []Column{n.Mark}
 		}
 		return n.Inputs()[:1], own
+	case *AsOfJoin:
+		return n.Inputs(), nil
 	case *Window:
 		for _, call := range n.Calls {
 			own = append(own, call.Column)

@@ -68,7 +68,10 @@ func (f *fromClause) joinOn(j *syntax.Join, left, right joinSide) joinSide {
 // joined builds the node of a join. After a semi or anti join, the right side's fields are gone.
 func (f *fromClause) joined(j *syntax.Join, left, right joinSide, on operators.Expr) joinSide {
 	if j.AsOf && f.err == nil {
-		on = f.asOf(j.At, &left, &right, on)
+		if j.Kind == syntax.Left {
+			f.markPadded(right, on)
+		}
+		return f.since(left, f.asOf(j, left, right, on))
 	}
 	join := &operators.Join{Meta: f.place(j.At), Left: left.node, Right: right.node, On: on}
 	switch j.Kind {

@@ -118,6 +118,8 @@ func (ref reference) rows(n op.Node) (out []row) {
 		return ref.unnest(n)
 	case *op.Join:
 		return ref.join(n)
+	case *op.AsOfJoin:
+		return ref.asOfJoin(n)
 	case *op.Aggregate:
 		return ref.aggregate(n)
 	case *op.Window:
@@ -184,6 +186,17 @@ func (ref reference) join(n *op.Join) (out []row) {
 		if n.Kind == op.FullJoin && !found[i] {
 			out = append(out, slices.Concat(make(row, len(n.Left.Columns())), r))
 		}
+	}
+	return out
+}
+
+// asOfJoin takes a left side whose first column tells its rows apart.
+func (ref reference) asOfJoin(n *op.AsOfJoin) (out []row) {
+	columns := n.Columns()
+	looksBack := n.Time.Func == op.Greater || n.Time.Func == op.GreaterOrEqual
+	nearestFirst := comparer(columns, []op.SortKey{{Column: n.Time.Right, Descending: looksBack}})
+	for _, candidates := range grouped(ref.join(n.Candidates()), comparer(columns, ascending(columns[:1]))) {
+		out = append(out, slices.MinFunc(candidates, nearestFirst))
 	}
 	return out
 }

@@ -75,6 +75,25 @@ func TestJoinOnADisjunction(t *testing.T) {
 	})
 }
 
+// With a budget of one byte, the join runs as its expansion.
+func TestAsOfJoin(t *testing.T) {
+	property(t, 200, false, func(g generator) op.Node {
+		key, time := pick(g, flag, small, text, many), pick(g, domains...)
+		left, right := g.table(g.size(pick(g, 60, 300)), key, time), g.table(g.size(60), key, time)
+		l, r := left.Cols, right.Cols
+		joined := &op.AsOfJoin{Left: g.sometimesFiltered(left), Right: g.sometimesFiltered(right), Outer: g.chance()}
+		order := pick(g, op.Less, op.LessOrEqual, op.Greater, op.GreaterOrEqual)
+		joined.Time = op.ColumnComparison{Left: l[2], Func: order, Right: r[2]}
+		if g.IntN(3) > 0 {
+			joined.Keys = []op.ColumnComparison{{Left: l[1], Func: pick(g, op.Equal, op.NotDistinct), Right: r[1]}}
+		}
+		// The other right columns would show which of several equally near rows was taken.
+		shown := &op.Project{Input: joined, Items: op.PassThrough([]op.Column{l[0], r[2]})}
+		other := g.table(g.IntN(20), time)
+		return pick[op.Node](g, shown, g.join(shown, other, g.equality(r[2], other.Cols[1])))
+	})
+}
+
 // An index computes its operands for rows that an earlier term keeps from them.
 func TestJoinOnAGuardedOperand(t *testing.T) {
 	property(t, 60, false, func(g generator) op.Node {

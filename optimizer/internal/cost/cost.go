@@ -82,6 +82,8 @@ func (s *Site) Node(n operators.Node) float64 {
 		return s.filter(n)
 	case *operators.Join:
 		return s.join(n, always)
+	case *operators.AsOfJoin:
+		return s.Join(s.load(n.Left), s.load(n.Right), output, Ranged)
 	case *operators.Aggregate:
 		grouping := s.aggregate(input.Rows, output) + s.price(platforms.ProjectWork, 0, evaluated())
 		return grouping + s.ordering(n.Calls, n.Input)

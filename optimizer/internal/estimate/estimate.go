@@ -90,6 +90,9 @@ func (e *Estimator) derive(n operators.Node) *Relation {
 		return e.project(n)
 	case *operators.Join:
 		return e.join(n)
+	case *operators.AsOfJoin:
+		left := e.Of(n.Left)
+		return combined(left.Rows.atMost(e.join(n.Candidates()).Rows), left.whole(), e.Of(n.Right).whole())
 	case *operators.Aggregate:
 		return e.aggregate(n)
 	case *operators.GroupingSets:

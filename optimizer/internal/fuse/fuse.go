@@ -75,7 +75,7 @@ func (f *fuser) groups() (groups [][]op.Node) {
 	}
 	for i, n := range slices.Backward(f.graph.Nodes) {
 		table := firstTables[i]
-		if _, ok := n.(*op.Aggregate); !ok || table == nil {
+		if _, ok := n.(*op.Aggregate); !ok || table == nil || table.Platform != f.platform {
 			continue
 		}
 		latest := byTable[table][max(len(byTable[table])-mostGroups, 0):]

@@ -55,7 +55,7 @@ func (p pruner) worthNarrowing(n op.Node, wanted op.ColumnMask) bool {
 
 func carriesColumns(n op.Node) bool {
 	switch n := n.(type) {
-	case *op.Join, *op.Sort, *op.Window, *op.Unnest, *op.Union, *op.GroupingSets:
+	case *op.Join, *op.AsOfJoin, *op.Sort, *op.Window, *op.Unnest, *op.Union, *op.GroupingSets:
 		return true
 	case *op.Sample:
 		return n.Count != op.NoLimit

@@ -125,6 +125,8 @@ func (c *copier) copy(n op.Node) (op.Node, renaming) {
 		return values, r
 	case *op.Join:
 		return c.join(n)
+	case *op.AsOfJoin:
+		return c.asOfJoin(n)
 	case *op.Union:
 		return c.union(n)
 	}
@@ -221,6 +223,20 @@ func (c *copier) join(n *op.Join) (op.Node, renaming) {
 		join.Mark = c.define(r, n.Mark)
 	}
 	return join, r
+}
+
+func (c *copier) asOfJoin(n *op.AsOfJoin) (op.Node, renaming) {
+	left, ofLeft := c.input(n.Left)
+	right, ofRight := c.input(n.Right)
+	renamed := func(compared op.ColumnComparison) op.ColumnComparison {
+		compared.Left, compared.Right = ofLeft.column(compared.Left), ofRight.column(compared.Right)
+		return compared
+	}
+	join := &op.AsOfJoin{Meta: n.Meta, Left: left, Right: right, Time: renamed(n.Time), Outer: n.Outer}
+	for _, key := range n.Keys {
+		join.Keys = append(join.Keys, renamed(key))
+	}
+	return join, ofLeft.joined(ofRight)
 }
 
 // joined adds the smaller of two renamings to the larger, and returns that.

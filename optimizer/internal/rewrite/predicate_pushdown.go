@@ -46,6 +46,8 @@ func (p *pusher) pushInto(n op.Node, terms []*term) op.Node {
 		return p.project(n, terms)
 	case *op.Join:
 		return p.join(n, terms)
+	case *op.AsOfJoin:
+		return p.asOfJoin(n, terms)
 	case *op.Union:
 		return p.union(n, terms)
 	case *op.Sort:

@@ -38,6 +38,17 @@ func (p *pusher) join(n *op.Join, terms []*term) op.Node {
 	return filtered(p.inferBounds(&join), r.above)
 }
 
+// asOfJoin filters the right side by nothing but its keys, since any other term would change which row is the nearest.
+func (p *pusher) asOfJoin(n *op.AsOfJoin, terms []*term) op.Node {
+	passing, staying := divide(terms, func(t *term) bool { return t.movable && t.within(p.analysis.Columns(n.Left)) })
+	left := p.push(n.Left, passing)
+	var onKeys []*term
+	for _, key := range n.Keys {
+		onKeys = append(onKeys, p.missing(n.Right, p.bounds[left], key.Left.Ref(), key.Right.Ref())...)
+	}
+	return filtered(op.WithInputs(n, left, p.push(n.Right, onKeys)), staying)
+}
+
 // decideMark turns a mark join into a semi or anti join if a term tests just the mark.
 func (p *pusher) decideMark(n *op.Join, terms []*term) (op.Node, []*term) {
 	if n.Kind != op.MarkJoin {

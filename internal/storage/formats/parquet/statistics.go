@@ -198,13 +198,41 @@ func (s *summary) distinct(values float64, dictionary dictionarySize) float64 {
 	case s.sample.chunk.fellBack, seen >= s.sample.values:
 		return values
 	}
-	alike := 0.0
+	alike, groups := 0.0, []groupSummary{}
 	for _, g := range s.groups {
 		if !s.ranged || s.overlap(g.valueRange, s.sample.valueRange) {
-			alike += g.values
+			alike, groups = alike+g.values, append(groups, g)
 		}
 	}
-	return math.Round(expectedDistinct(domainSize(seen, s.sample.values), alike) * values / alike)
+	shared := expectedDistinct(domainSize(seen, s.sample.values), alike)
+	const fewValues = 1000 // among so few, an end that only one group has is more likely an outlier
+	if s.ranged && seen > fewValues {
+		shared = max(shared, min(seen/s.recurrence(groups), seen*alike/s.sample.values))
+	}
+	return math.Round(shared * values / alike)
+}
+
+// recurrence estimates the chance that a group has a given value, by how many have the least and the greatest of all.
+// Where values come in runs, as the customers of the lines of orders do, one group repeats each and yet has few of them.
+func (s *summary) recurrence(groups []groupSummary) float64 {
+	all, hits := s.sample.valueRange, 0.0
+	for _, g := range groups {
+		if eval.Compare(s.typ, g.min, all.min) < 0 {
+			all.min = g.min
+		}
+		if eval.Compare(s.typ, g.max, all.max) > 0 {
+			all.max = g.max
+		}
+	}
+	for _, g := range groups {
+		if eval.Compare(s.typ, g.min, all.min) == 0 {
+			hits++
+		}
+		if eval.Compare(s.typ, g.max, all.max) == 0 {
+			hits++
+		}
+	}
+	return hits / float64(2*len(groups))
 }
 
 // overlap does not count ranges that only touch, as those of sorted data do.

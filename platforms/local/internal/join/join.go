@@ -50,6 +50,11 @@ type Join struct {
 	Sieves       []*flow.Sieve      // for each key, nil or where to leave the build side's values
 	Lasting      bool               // whether the build side is kept from run to run, until Release
 
+	// Nearest is for a residual that is one inequality between columns. A probe row then pairs with only the nearest of
+	// its matches. Such a join cannot be done in pieces: if the build side does not fit, Otherwise gets its rows.
+	Nearest   bool
+	Otherwise func(build flow.Flow) flow.Flow
+
 	whole bool // whether the build side is known to fit
 	table *store.Table
 	index *keys.Index
@@ -73,6 +78,9 @@ func (j *Join) Flow() flow.Flow {
 		}
 		if err := j.build(ctx); err != nil {
 			return err
+		}
+		if j.spilled != nil && j.Nearest {
+			return j.Otherwise(replay(j.Env, j.spilled))(ctx, push)
 		}
 		if j.spilled != nil {
 			return j.joinSpilled(ctx, push)

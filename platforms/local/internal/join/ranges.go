@@ -171,6 +171,10 @@ func (f *rangeFinder) find(p *prober, operands []*vector.Vector, rows, ids []int
 		var err error
 		switch {
 		case f.from[i] == f.to[i]:
+		case p.Nearest && f.bounds[0].IsUpperBound():
+			_, err = p.wait(row, f.rows[f.to[i]-1:f.to[i]])
+		case p.Nearest:
+			_, err = p.wait(row, f.rows[f.from[i]:][:1])
 		case f.extra == nil && !p.seeksBuildRows():
 			_, err = p.offer(row, f.rows[f.from[i]:f.to[i]])
 		default:

@@ -58,7 +58,10 @@ var errOperand = errors.New("an operand failed")
 
 // indexResidual leaves the join without a residual index if that would not pay, or if an operand fails.
 func (j *Join) indexResidual(ctx context.Context) error {
-	if j.plan == nil || j.table.Len() < 2 || len(j.Keys) > 0 && j.index.MeanMatches() < fewMatches {
+	if j.plan == nil || j.table.Len() < 2 {
+		return nil
+	}
+	if len(j.Keys) > 0 && !j.Nearest && j.index.MeanMatches() < fewMatches {
 		return nil
 	}
 	var types []operators.Type

@@ -178,6 +178,15 @@ func (j *Join) hasRoom(rows int, keyBytes int64) bool {
 	return rows < store.MaxRows/2 && !j.Env.Crowded(int64(rows)*j.rowBytes()+keyBytes)
 }
 
+// replay returns the rows of all the partitions.
+func replay(env flow.Env, partitions *flow.Partitions) flow.Flow {
+	var parts []flow.Flow
+	for _, part := range partitions.Parts {
+		parts = append(parts, env.Replay(part))
+	}
+	return flow.Concat(parts)
+}
+
 // siftSpilled reads the spilled build side again for the sieves, which spare the disk the probe rows that they drop.
 func (j *Join) siftSpilled(ctx context.Context) (err error) {
 	for i, sieve := range j.Sieves {
@@ -185,11 +194,7 @@ func (j *Join) siftSpilled(ctx context.Context) (err error) {
 			continue
 		}
 		values := func(visit func(*vector.Vector)) error {
-			var parts []flow.Flow
-			for _, part := range j.spilled.Parts {
-				parts = append(parts, flow.Env{Workers: 1}.Replay(part))
-			}
-			return flow.Concat(parts)(ctx, func(_ *flow.Worker, b *vector.Batch, _ []int32) error {
+			return replay(flow.Env{Workers: 1}, j.spilled)(ctx, func(_ *flow.Worker, b *vector.Batch, _ []int32) error {
 				visit(b.Columns[j.Build.Keys[i]])
 				return nil
 			})

@@ -32,15 +32,23 @@ type joinInput struct {
 	keep join.Keep
 }
 
-func (c *compiler) join(n *operators.Join) (s stream, err error) {
+func (c *compiler) join(n *operators.Join) (stream, error) {
+	j, columnOrigins, err := c.hashJoin(n, c.buildsLeft(n))
+	if err != nil {
+		return stream{}, err
+	}
+	return stream{j.Flow(), j.Output, columnOrigins}, nil
+}
+
+func (c *compiler) hashJoin(n *operators.Join, buildsLeft bool) (j *join.Join, _ origins, err error) {
 	kind := joinKinds[n.Kind]
 	left, right := &joinInput{node: n.Left, keep: kind.left}, &joinInput{node: n.Right, keep: kind.right}
 	for _, side := range []*joinInput{left, right} {
 		if side.stream, err = c.compile(side.node); err != nil {
-			return stream{}, err
+			return nil, nil, err
 		}
 	}
-	j := &join.Join{Env: c.env.Spilling(), Pairs: kind.pairs, Output: c.output(n), Place: n.Place}
+	j = &join.Join{Env: c.env.Spilling(), Pairs: kind.pairs, Output: c.output(n), Place: n.Place}
 	equalities, rest := c.analysis.JoinKeys(n)
 	for _, key := range equalities {
 		left.keys, right.keys = append(left.keys, key.Left), append(right.keys, key.Right)
@@ -51,7 +59,7 @@ func (c *compiler) join(n *operators.Join) (s stream, err error) {
 	}
 	carried := c.needed[n].Union(c.analysis.ReadBy(rest...))
 	build, probe := right, left
-	if c.buildsLeft(n) {
+	if buildsLeft {
 		build, probe = left, right
 	}
 	j.Build, j.Probe = c.joinSide(build, carried, n.Place), c.joinSide(probe, carried, n.Place)
@@ -61,7 +69,7 @@ func (c *compiler) join(n *operators.Join) (s stream, err error) {
 	if j.Lasting = c.invariant(build.node); j.Lasting {
 		c.loop.joins, build.origins = append(c.loop.joins, j), nil
 	}
-	return stream{j.Flow(), j.Output, joinOrigins(n.Kind, equalities, left.origins, right.origins)}, nil
+	return j, joinOrigins(n.Kind, equalities, left.origins, right.origins), nil
 }
 
 // buildsLeft prefers a side that a loop needs to index only once, and then the smaller.

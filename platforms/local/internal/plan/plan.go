@@ -164,6 +164,8 @@ func (c *compiler) operator(n operators.Node) (stream, error) {
 		return c.filter(n)
 	case *operators.Project:
 		return c.project(n)
+	case *operators.AsOfJoin:
+		return c.asOfJoin(n)
 	case *operators.Join:
 		return c.join(n)
 	case *operators.Aggregate:
