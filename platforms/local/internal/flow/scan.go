@@ -2,12 +2,12 @@ package flow
 
 import (
 	"context"
-	"math"
 	"slices"
 	"sync"
 
 	"github.com/samber/lo"
 
+	"github.com/wayang/wayang/internal/compute/bounds"
 	"github.com/wayang/wayang/internal/compute/eval"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
@@ -122,24 +122,8 @@ func (s *Scan) Sift(column int, sieve *Sieve) {
 	s.sieves, sieve.Wanted = append(s.sieves, columnSieve{sieve, column}), true
 }
 
-// bound leaves out an end that the column's type cannot hold.
 func (s *Scan) bound(column int, low, high operators.Value) platforms.Bound {
-	t := s.columns[column].Type
-	held := func(end operators.Value) operators.Value {
-		switch value := end.(type) {
-		case int64:
-			if t.Kind == operators.KindSmallInt && (value < math.MinInt16 || value > math.MaxInt16) ||
-				t.Kind == operators.KindInteger && (value < math.MinInt32 || value > math.MaxInt32) {
-				return nil
-			}
-		case operators.Int128:
-			if !value.Fits(int(t.Precision)) {
-				return nil
-			}
-		}
-		return end
-	}
-	return platforms.Bound{Field: s.request.Fields[column], Min: held(low), Max: held(high)}
+	return bounds.OnField(s.request.Fields[column], s.columns[column].Type, low, high)
 }
 
 // Run is the scan's [Flow].
