@@ -12,6 +12,8 @@ type Versioned interface {
 	AsOf(ctx context.Context, options operators.ReadOptions) (*operators.Table, error)
 	// Version returns the option Version that chooses this one.
 	Version() int64
+	// ID tells the table from any other that has had its name.
+	ID() string
 }
 
 // Snapshotter is implemented by a platform that can show all of a job's stages its tables as they were at one moment.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/wayang/wayang"
+	"github.com/wayang/wayang/platforms/delta"
 	"github.com/wayang/wayang/platforms/duckdb"
 	"github.com/wayang/wayang/platforms/flink"
 	"github.com/wayang/wayang/platforms/giraph"
@@ -30,6 +31,7 @@ func plugins() []wayang.Option {
 		wayang.WithStore(gcs.Open, "gs"),
 		wayang.WithStore(azure.Open, "azblob"),
 		wayang.WithStore(hdfs.Open, "hdfs"),
+		wayang.WithTableFormat(delta.Format),
 		wayang.WithConnector(kafka.New, "kafka"),
 	}
 }

@@ -84,7 +84,7 @@ func (b *Binder) Table(ctx context.Context, src compiler.Source) (Relation, erro
 	if err != nil {
 		return Relation{}, err
 	}
-	return run(ctx, b, src, func(s *scope) Relation { return s.namedTable(0, name) })
+	return run(ctx, b, src, func(s *scope) Relation { return s.namedTable(&syntax.Table{Name: name}) })
 }
 
 // Expr binds one expression over the rows of r.

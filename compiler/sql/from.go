@@ -76,12 +76,12 @@ func (f *fromClause) rowsOf(t *syntax.Table) Relation {
 	case t.Query != nil:
 		r = f.over(nil, "FROM").query(t.Query)
 	case t.Path != nil:
-		r = f.pathTable(t.At, *t.Path)
+		r = f.pathTable(t)
 		if t.Alias == "" {
 			return r
 		}
 	default:
-		r = f.namedTable(t.At, t.Name)
+		r = f.namedTable(t)
 		if t.Alias == "" {
 			return r
 		}

@@ -8,19 +8,23 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/wayang/wayang/compiler"
+	"github.com/wayang/wayang/compiler/sql/internal/syntax"
 	"github.com/wayang/wayang/internal/base/suggest"
 	"github.com/wayang/wayang/operators"
 )
 
 // namedTable finds a CTE, a relation of the caller's, or an entry of the catalog, in that order.
-func (s *scope) namedTable(at int, name []compiler.Identifier) Relation {
+func (s *scope) namedTable(t *syntax.Table) Relation {
+	at, name := t.At, t.Name
 	last := name[len(name)-1]
 	if len(name) == 1 {
 		if r, found := s.localTable(at, last); found && s.spend(at, len(r.Fields)) {
+			s.timeTravel(t, nil)
 			return r.As(last.Name).Renumbered()
 		}
 	}
 	entry := s.catalogEntry(at, name)
+	entry.Table = s.timeTravel(t, entry.Table)
 	if s.err != nil {
 		return oneRow()
 	}
@@ -43,7 +47,8 @@ func (s *scope) namedTable(at int, name []compiler.Identifier) Relation {
 }
 
 // pathTable reads the files at a path, under the name of the last part of that path.
-func (s *scope) pathTable(at int, path string) Relation {
+func (s *scope) pathTable(t *syntax.Table) Relation {
+	at, path := t.At, *t.Path
 	if s.Paths == nil {
 		s.unsupported(at, "a path in place of a table's name")
 	} else if path == "" {
@@ -56,7 +61,7 @@ func (s *scope) pathTable(at int, path string) Relation {
 	if !s.check(at, err) {
 		return oneRow()
 	}
-	scan := operators.NewScan(table)
+	scan := operators.NewScan(s.timeTravel(t, table))
 	scan.Meta = s.place(at)
 	s.spend(at, len(scan.Cols))
 	return NewRelation(scan, scan.Cols).As(compiler.TableNameOf(path))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/wayang/wayang/internal/base/suggest"
 	"github.com/wayang/wayang/internal/job/catalog"
+	"github.com/wayang/wayang/internal/storage/lake"
 	"github.com/wayang/wayang/optimizer"
 	"github.com/wayang/wayang/optimizer/explain"
 	"github.com/wayang/wayang/platforms"
@@ -39,6 +40,7 @@ type Settings struct {
 	Openers    map[string]platforms.Opener           // by URL scheme
 	Stores     map[string]platforms.StoreOpener      // by URL scheme
 	Connectors map[string]func() platforms.Connector // by URL scheme
+	Lakes      map[string]lake.Format                // by name
 	Warn       func(message string)
 	Report     func(message string)
 	Progress   func(*explain.Plan)

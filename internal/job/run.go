@@ -29,7 +29,7 @@ type run struct {
 func (e *Environment) newRun(ctx context.Context) *run {
 	r := &run{
 		env: e, now: time.Now(),
-		files:  &files.System{Memory: e.Memory, SpillDir: e.SpillDir},
+		files:  &files.System{Memory: e.Memory, SpillDir: e.SpillDir, Lakes: e.Lakes},
 		opened: map[string]platforms.Platform{}, widened: widenings{},
 	}
 	for scheme, open := range e.Stores {

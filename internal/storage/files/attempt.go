@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/wayang/wayang/internal/storage/folder"
+	"github.com/wayang/wayang/internal/storage/lake"
 	"github.com/wayang/wayang/internal/storage/place"
 	"github.com/wayang/wayang/internal/storage/table"
 	"github.com/wayang/wayang/platforms"
@@ -23,6 +24,7 @@ const (
 type attempt struct {
 	versions place.Versions
 	folders  *folder.Format
+	lakes    lake.Session
 	used     atomic.Bool // the job has a table of this moment
 	restarts int
 	jobStart time.Time
@@ -43,8 +45,7 @@ func (s *System) current() *attempt {
 	return s.attempt
 }
 
-// format returns the table format that reads and writes a path. The plain folder is the only one, and it refuses the
-// folders of others.
+// format returns the table format of plain files. It refuses the folders of the others.
 func (a *attempt) format() table.Format { return a.folders }
 
 // Restart reports whether a job that failed with an error should start again, because a file changed under it. If

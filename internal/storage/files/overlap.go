@@ -13,7 +13,7 @@ func Overlap(targets []*operators.Target) (outer, inner *operators.Target) {
 	paths := map[*operators.Target]string{}
 	for _, target := range targets {
 		out, ok := target.Handle.(*sink)
-		if !ok {
+		if !ok || out.table != nil {
 			continue
 		}
 		paths[target] = out.location.Identity(out.location.Path) + "/"

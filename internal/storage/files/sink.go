@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/wayang/wayang/internal/storage/filetype"
+	"github.com/wayang/wayang/internal/storage/lake"
 	"github.com/wayang/wayang/internal/storage/place"
 	"github.com/wayang/wayang/internal/storage/table"
 	"github.com/wayang/wayang/operators"
@@ -23,7 +24,8 @@ type sink struct {
 	fileType    *filetype.Type
 	options     operators.WriteOptions // with the mode and the compression settled
 	folder      bool
-	mayBeFolder bool // it is a folder if one has its name, and otherwise a file
+	mayBeFolder bool       // it is a folder if one has its name, and otherwise a file
+	table       lake.Table // in place of the location, for a table of a catalog
 
 	// A job settles these after it has made the target.
 	target *operators.Target
@@ -53,7 +55,7 @@ func (s *sink) settle(endsInSlash bool) error {
 	// Replacing all of a folder takes a mode that says so, since a path alone may be a slip.
 	replacesAll := mode == operators.Replace && name.Type == nil
 	s.folder = len(s.options.PartitionBy) > 0 || mode == operators.Append || mode.HasKey() ||
-		mode == operators.Replace && endsInSlash || replacesAll && s.options.Format == ""
+		mode == operators.Replace && endsInSlash || replacesAll && s.options.Format == "" || isLake(s.options.Format)
 	s.mayBeFolder = replacesAll && !s.folder
 	s.options.Mode = cmp.Or(mode, operators.Replace)
 	switch {
@@ -83,6 +85,10 @@ func isDescriptor(path string) bool {
 }
 
 func (s *sink) settleType(name filetype.Name) error {
+	if isLake(s.options.Format) {
+		s.fileType = filetype.Parquet
+		return nil
+	}
 	chosen, err := filetype.Named(s.options.Format)
 	if err != nil {
 		return err
@@ -122,6 +128,13 @@ func (s *sink) settleCompression(name filetype.Name) error {
 }
 
 func (s *sink) Open(ctx context.Context, fields []operators.Field) (platforms.Writer, error) {
+	inLake, err := s.lakeSink(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if inLake != nil {
+		return inLake.Open(ctx, fields)
+	}
 	p, err := s.system.open(ctx, s.location)
 	if err != nil {
 		return nil, err
@@ -166,16 +179,32 @@ func TextColumns(ctx context.Context, target *operators.Target) []operators.Fiel
 	if !ok || s.options.Mode == operators.Replace {
 		return nil
 	}
-	p, err := s.system.open(ctx, s.location)
-	if err != nil {
-		return nil
-	}
 	const attempts = 10
 	for range attempts {
-		fields, err := s.system.current().format().Columns(ctx, p)
+		fields, err := s.columns(ctx)
 		if !errors.Is(err, platforms.ErrFileChanged) {
 			return slices.DeleteFunc(fields, func(f operators.Field) bool { return f.Type.Kind != operators.KindText })
 		}
 	}
 	return nil
+}
+
+// columns returns those of the target's columns whose types it stores.
+func (s *sink) columns(ctx context.Context) ([]operators.Field, error) {
+	inLake, err := s.lakeSink(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if inLake != nil {
+		stored, err := s.storedInLake(ctx, inLake)
+		if stored == nil {
+			return nil, err
+		}
+		return stored.Fields, nil
+	}
+	p, err := s.system.open(ctx, s.location)
+	if err != nil {
+		return nil, err
+	}
+	return s.system.current().format().Columns(ctx, p)
 }

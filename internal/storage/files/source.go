@@ -2,9 +2,12 @@ package files
 
 import (
 	"context"
+	"errors"
+	"path"
 
 	"github.com/wayang/wayang/internal/storage/folder"
 	"github.com/wayang/wayang/internal/storage/formats"
+	"github.com/wayang/wayang/internal/storage/lake"
 	"github.com/wayang/wayang/internal/storage/table"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
@@ -18,10 +21,20 @@ type source struct {
 }
 
 // Table describes the rows in a file, a folder or a glob. Its Handle is a [platforms.Source].
-func (s *System) Table(ctx context.Context, path string, options operators.ReadOptions) (*operators.Table, error) {
-	p, err := s.resolve(ctx, path)
+func (s *System) Table(ctx context.Context, text string, options operators.ReadOptions) (*operators.Table, error) {
+	p, err := s.Resolve(ctx, text)
 	if err != nil {
 		return nil, err
+	}
+	t, err := s.lakeAt(ctx, p, options.Format)
+	if err != nil {
+		return nil, err
+	}
+	if t != nil {
+		return s.LakeTable(ctx, t, options)
+	}
+	if options.Version != nil || options.Timestamp != "" || options.Ref != "" {
+		return nil, p.Wrap(p.Path, errors.New("only a Delta or Iceberg table has earlier versions"))
 	}
 	for {
 		a := s.current()
@@ -57,9 +70,13 @@ func Guessed(t *operators.Table) bool {
 // Folder returns the path of each table in a folder, by name: its subfolders, and its files of known formats, without
 // their extensions. Where two would have one name, each keeps its extension. The paths keep any credentials of dir.
 func (s *System) Folder(ctx context.Context, dir string) (map[string]string, error) {
-	p, err := s.resolve(ctx, dir)
+	p, err := s.Resolve(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	return folder.Tables(ctx, p)
+	tables, err := folder.Tables(ctx, p)
+	if err != nil && lake.Detect(ctx, p) != "" { // the folder is itself one table
+		return map[string]string{path.Base(p.Identity(p.Path)): dir}, nil
+	}
+	return tables, err
 }

@@ -20,6 +20,17 @@ func State(ctx context.Context, target *operators.Target) (entries map[string]st
 	if !ok {
 		return nil, false, nil
 	}
+	inLake, err := s.lakeSink(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	if inLake != nil {
+		snapshot, err := inLake.Snapshot(ctx)
+		if snapshot == nil {
+			return nil, true, err
+		}
+		return snapshot.State, true, nil
+	}
 	p, err := s.system.open(ctx, s.location)
 	if err != nil || !s.isFolder(ctx, p) {
 		return nil, false, err
@@ -40,6 +51,13 @@ func Stored(ctx context.Context, target *operators.Target, written []operators.F
 	s, ok := target.Handle.(*sink)
 	if !ok {
 		return nil, nil
+	}
+	inLake, err := s.lakeSink(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if inLake != nil {
+		return s.storedInLake(ctx, inLake)
 	}
 	path := s.location.Spell(s.location.Path)
 	inFiles := slices.DeleteFunc(slices.Clone(written), func(f operators.Field) bool {
@@ -69,7 +87,7 @@ func Stored(ctx context.Context, target *operators.Target, written []operators.F
 func (s *System) Within(path string, target *operators.Target) bool {
 	out, ok := target.Handle.(*sink)
 	l, err := s.locate(path)
-	if !ok || err != nil {
+	if !ok || err != nil || out.table != nil {
 		return false
 	}
 	return strings.HasPrefix(l.Identity(l.Path)+"/", out.location.Identity(out.location.Path)+"/")

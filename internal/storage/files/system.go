@@ -3,6 +3,7 @@
 //
 //	table     what a table format provides: snapshots and commits; and the writer that all formats share
 //	folder    the table format of plain files and Hive-style folders
+//	lake      the reading and writing of Delta and Iceberg tables, whose metadata packages of those names keep
 //	formats   the bytes in a file: Parquet, CSV, JSON Lines, text
 //	filetype  which of those a file's name stands for
 //	place     paths in any store, and the versions of files that a job has seen
@@ -23,6 +24,7 @@ import (
 	"sync"
 
 	"github.com/wayang/wayang/internal/storage/disk"
+	"github.com/wayang/wayang/internal/storage/lake"
 	"github.com/wayang/wayang/internal/storage/place"
 	"github.com/wayang/wayang/platforms"
 )
@@ -33,6 +35,8 @@ type System struct {
 	// Memory and SpillDir are where rows wait before they are written to a folder. Neither need be set.
 	Memory   *platforms.Budget
 	SpillDir string
+	// Lakes has the lake formats that the program links, by name.
+	Lakes map[string]lake.Format
 
 	mu      sync.Mutex
 	openers map[string]platforms.StoreOpener
@@ -114,7 +118,8 @@ func (s *System) open(ctx context.Context, l place.Location) (place.Place, error
 	return place.Place{Location: l, Store: s.stores[key]}, nil
 }
 
-func (s *System) resolve(ctx context.Context, text string) (place.Place, error) {
+// Resolve opens the store of a path or URL. It is a [lake.Resolver].
+func (s *System) Resolve(ctx context.Context, text string) (place.Place, error) {
 	l, err := s.locate(text)
 	if err != nil {
 		return place.Place{}, err

@@ -56,6 +56,7 @@ func Named(name string) (*Type, error) {
 		}
 		names = append(names, t.Name)
 	}
+	names = append(names, "delta", "iceberg") // which are table formats, but are chosen by the same option
 	return nil, fmt.Errorf("unknown format %q%s", name, suggest.Hint(name, names))
 }
 

@@ -3,11 +3,11 @@ package folder
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 
+	"github.com/wayang/wayang/internal/storage/lake"
 	"github.com/wayang/wayang/internal/storage/place"
 	"github.com/wayang/wayang/platforms"
 )
@@ -15,30 +15,28 @@ import (
 // refuseForeignTable fails for the folder of another table format, whose log says which of its files count.
 func refuseForeignTable(ctx context.Context, p place.Place, folder string, entries []platforms.StoreEntry) error {
 	for _, entry := range entries {
-		var kind string
+		var format string
 		name := path.Base(entry.Path)
 		switch {
 		case !entry.Folder:
-		case name == "_delta_log":
-			kind = "a Delta Lake"
 		case name == ".hoodie":
-			kind = "a Hudi"
-		case name == "metadata" && holdsIcebergMetadata(ctx, p, entry.Path):
-			kind = "an Iceberg"
+			return fmt.Errorf("%s is a Hudi table, which is not supported: its plain files include rows that were deleted",
+				p.Name(folder))
+		case name == lake.DeltaLog:
+			format = lake.Delta
+		case name == lake.IcebergMetadata && lake.HoldsIcebergMetadata(ctx, p.At(entry.Path)):
+			format = lake.Iceberg
 		}
-		if kind != "" {
-			return fmt.Errorf("%s is %s table, which is not supported: its plain files include rows that were deleted",
-				p.Name(folder), kind)
+		if format != "" {
+			return fmt.Errorf("%s is %s, whose plain files include rows that were deleted; name the table's own folder, "+
+				"and no other format", p.Name(folder), lake.Describe(format))
 		}
 	}
+	if holds(entries, lake.UnbornMarker) {
+		return p.Wrap(folder, fmt.Errorf("it holds the files of a table whose first write has not been committed: %w",
+			fs.ErrNotExist))
+	}
 	return nil
-}
-
-func holdsIcebergMetadata(ctx context.Context, p place.Place, folder string) bool {
-	entries, _ := p.Store.List(ctx, folder) // a search that needs this folder reports the error
-	return slices.ContainsFunc(entries, func(entry platforms.StoreEntry) bool {
-		return strings.Contains(path.Base(entry.Path), ".metadata.json")
-	})
 }
 
 // refuseForeignOwner fails for a partition or the data folder of a table that refuseForeignTable refuses.

@@ -10,7 +10,7 @@ type Column struct {
 	Name    string
 	Type    operators.Type
 	NotNull bool
-	// Length is that of every value of a BYTES column, or zero if they vary.
+	// Length is that of every value of a BYTES column, or zero if they vary. It is 1 for a SMALLINT of one byte.
 	Length int
 	// Children has a struct's members, a list's element, or a map's key and value.
 	Children []Column

@@ -2,6 +2,8 @@ package lake
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/wayang/wayang/internal/storage/place"
 	"github.com/wayang/wayang/operators"
@@ -76,4 +78,36 @@ type EqualityDeletes struct {
 	// Fields are the top-level columns to compare, which the table may have dropped since. A struct among them has
 	// only the members to compare.
 	Fields []Field
+}
+
+func (f *File) hasDeletes() bool { return len(f.PositionDeletes) > 0 || len(f.EqualityDeletes) > 0 }
+
+// key is the same for two files exactly if they give the same rows.
+func (f *File) key() string {
+	if !f.hasDeletes() {
+		return f.Place.Key()
+	}
+	var deletes []string
+	for _, d := range f.PositionDeletes {
+		deletes = append(deletes, d.Key)
+	}
+	for _, d := range f.EqualityDeletes {
+		deletes = append(deletes, d.Place.Key())
+	}
+	slices.Sort(deletes)
+	return f.Place.Key() + "\x00" + strings.Join(deletes, "\x00")
+}
+
+func byKey(files []*File) map[string]*File {
+	keyed := make(map[string]*File, len(files))
+	for _, file := range files {
+		keyed[file.key()] = file
+	}
+	return keyed
+}
+
+// without returns the files that are not among others, or have other deletes there.
+func without(files, others []*File) []*File {
+	known := byKey(others)
+	return slices.DeleteFunc(slices.Clone(files), func(file *File) bool { return known[file.key()] != nil })
 }

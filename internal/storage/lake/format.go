@@ -58,6 +58,12 @@ type Table interface {
 	Expire(ctx context.Context, before time.Time) (*Expiry, error)
 }
 
+// PartitionChecker is a [Table] that cannot record every partition value.
+type PartitionChecker interface {
+	// CheckPartition says why a value, which is not NULL, cannot be recorded.
+	CheckPartition(by PartitionField, value operators.Value) error
+}
+
 // AsOf chooses a version by at most one of its fields. The zero value chooses the latest.
 type AsOf struct {
 	Version   *int64
@@ -68,6 +74,8 @@ type AsOf struct {
 // Snapshot is one version of a table. It never changes.
 type Snapshot struct {
 	Definition
+	// TableID tells the table from any other that has had its place.
+	TableID string
 	// Version is what [AsOf.Version] takes. Versions need not ascend.
 	Version int64
 	// State is what applications have stored with their commits, by [Change.State].

@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -67,6 +68,15 @@ func (l Location) Identity(path string) string {
 	}
 	// The query may name another server.
 	return strings.TrimSuffix(l.Root.Scheme+"://"+l.Root.Host+"?"+l.Root.RawQuery+"/"+path, "/")
+}
+
+// Key tells apart the files of one table, at less cost than [Location.Identity]. It leaves out a store's options,
+// since a catalog may renew the credentials among them.
+func (l Location) Key() string {
+	if l.Local() {
+		return l.Path
+	}
+	return l.Root.Host + "/" + l.Path
 }
 
 // Identities returns [Location.Identity] for the paths below one folder, at less cost.
@@ -144,22 +154,33 @@ func (p Place) ReadFile(ctx context.Context, path string) (data []byte, version 
 }
 
 func (p Place) readOnce(ctx context.Context, path string) ([]byte, string, error) {
-	const most = 1 << 30
 	entry, err := p.Store.Stat(ctx, path)
 	if err != nil {
 		return nil, "", err
 	}
+	data, err := p.readEntry(ctx, entry)
+	return data, entry.Version, err
+}
+
+// ReadEntry returns the bytes of a small file that was listed.
+func (p Place) ReadEntry(ctx context.Context, entry platforms.StoreEntry) ([]byte, error) {
+	data, err := p.readEntry(ctx, entry)
+	return data, p.Wrap(entry.Path, err)
+}
+
+func (p Place) readEntry(ctx context.Context, entry platforms.StoreEntry) ([]byte, error) {
+	const most = 1 << 30
 	if entry.Size > most {
-		return nil, "", errors.New("the file is larger than 1 GiB")
+		return nil, errors.New("the file is larger than 1 GiB")
 	}
 	reader, err := p.Open(ctx, entry)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	defer reader.Close()
 	data := make([]byte, entry.Size)
 	_, err = io.ReadFull(io.NewSectionReader(reader, 0, entry.Size), data)
-	return data, entry.Version, err
+	return data, err
 }
 
 // SwapFile replaces the given version of a small file, or with an empty version creates the file if it is absent.
@@ -208,13 +229,22 @@ func IgnoreMissing(err error) error {
 
 // Each calls a function for all items, several at a time, and starts no more calls after an error.
 func Each[T any](ctx context.Context, items []T, request func(T) error) error {
+	return EachOf(ctx, len(items), func(i int) error { return request(items[i]) })
+}
+
+// EachOf is [Each] for the numbers from 0 up to n.
+func EachOf(ctx context.Context, n int, request func(i int) error) error {
 	group, failed := errgroup.WithContext(ctx)
-	group.SetLimit(concurrentRequests)
-	for _, item := range items {
-		if failed.Err() != nil {
-			break
-		}
-		group.Go(guard.Func(func() error { return request(item) }))
+	var taken atomic.Int64
+	for range min(n, concurrentRequests) {
+		group.Go(guard.Func(func() error {
+			for i := int(taken.Add(1)) - 1; i < n && failed.Err() == nil; i = int(taken.Add(1)) - 1 {
+				if err := request(i); err != nil {
+					return err
+				}
+			}
+			return nil
+		}))
 	}
 	if err := group.Wait(); err != nil {
 		return err

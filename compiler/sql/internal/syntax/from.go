@@ -61,7 +61,7 @@ func (p *parser) join(left *Table) *Join {
 
 // table reads:
 //
-//	(( joinedTable ) | simpleTable) alias [sample] {(pivot | unpivot) alias}
+//	(( joinedTable ) | simpleTable) [timeTravel] alias [timeTravel] [sample] {(pivot | unpivot) alias}
 func (p *parser) table() *Table {
 	var t *Table
 	if p.at("(") && !p.peek().opensQuery {
@@ -69,11 +69,26 @@ func (p *parser) table() *Table {
 	} else {
 		t = p.simpleTable()
 	}
+	p.timeTravel(t)
 	p.alias(t)
+	p.timeTravel(t)
 	if t.Sample == nil && t.Join == nil && p.accept("tablesample") {
 		t.Sample = p.sample()
 	}
 	return p.reshaped(t)
+}
+
+// timeTravel reads:
+//
+//	FOR (VERSION | SYSTEM_VERSION | TIMESTAMP | SYSTEM_TIME) AS OF expr
+func (p *parser) timeTravel(t *Table) {
+	switch {
+	case t.Name == nil && t.Path == nil, t.Version != nil, t.Timestamp != nil:
+	case p.accept("for", "version", "as", "of"), p.accept("for", "system_version", "as", "of"):
+		t.Version = p.expr()
+	case p.accept("for", "timestamp", "as", "of"), p.accept("for", "system_time", "as", "of"):
+		t.Timestamp = p.expr()
+	}
 }
 
 // sample reads what follows TABLESAMPLE:

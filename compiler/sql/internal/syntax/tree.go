@@ -116,6 +116,8 @@ type Table struct {
 	Columns             []compiler.Identifier
 	Lateral, Ordinality bool
 	Sample              *Sample
+	// At most one of these is set, and only with a Name or a Path.
+	Version, Timestamp *Expr
 
 	Definitions []operators.Field // of a Call, in place of Columns: AS t (id integer)
 }

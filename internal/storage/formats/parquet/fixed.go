@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/google/uuid"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/wayang/wayang/internal/storage/formats"
@@ -16,6 +17,10 @@ const uuidBytes = 16
 // describeWidth makes a leaf hold bytes of one width if its column asks for that, and returns the width. A UUID does
 // so only in a table with field ids: a plain file has it as text, which every program reads.
 func describeWidth(e *format.SchemaElement, c *formats.Column) int {
+	if isOneByte(c) {
+		annotate(e, &format.IntType{BitWidth: 8, IsSigned: true}, deprecated.Int8)
+		return 0
+	}
 	width := c.Length
 	if c.ID > 0 && c.Type.Equal(operators.UUID) {
 		*e = format.SchemaElement{Name: e.Name, RepetitionType: e.RepetitionType, FieldID: e.FieldID}
@@ -26,6 +31,17 @@ func describeWidth(e *format.SchemaElement, c *formats.Column) int {
 		e.TypeLength.Set(int32(width))
 	}
 	return width
+}
+
+func isOneByte(c *formats.Column) bool { return c.Type.Kind == operators.KindSmallInt && c.Length == 1 }
+
+func checkOneByte(values []int64) error {
+	for _, value := range values {
+		if value != int64(int8(value)) {
+			return fmt.Errorf("it has integers of one byte, which cannot hold %d", value)
+		}
+	}
+	return nil
 }
 
 // fixedBytes returns the stored bytes of UUIDs, or checks the width of other values. None is NULL.

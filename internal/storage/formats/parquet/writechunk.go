@@ -28,6 +28,9 @@ type chunkEncoder struct {
 
 func (e *chunkEncoder) encode(leaf *leafWriter, column *vector.Vector) error {
 	values, err := e.shred(leaf, column)
+	if err == nil && leaf.oneByte {
+		err = checkOneByte(values.Ints[:values.Len])
+	}
 	if err == nil && leaf.width > 0 {
 		values, err = fixedBytes(values, leaf.width)
 	}

@@ -20,7 +20,8 @@ type leafWriter struct {
 	steps    []step   // from the column's vector down to the leaf's
 	levels            // of the leaf
 	physical format.Type
-	width    int // of texts or bytes that are stored without a length; otherwise zero
+	width    int  // of texts or bytes that are stored without a length; otherwise zero
+	oneByte  bool // its integers must fit one
 
 	pages []byte                // its chunk of the current row group
 	meta  format.ColumnMetaData // with offsets from the start of pages
@@ -97,7 +98,7 @@ func (w *schemaWriter) field(field formats.Column, way leafWriter) error {
 		return w.members(entry, way)
 	default:
 		err := describeType(&e, t)
-		way.width = describeWidth(&e, &field)
+		way.width, way.oneByte = describeWidth(&e, &field), isOneByte(&field)
 		way.physical = e.Type.V
 		w.elements, w.leaves = append(w.elements, e), append(w.leaves, &way)
 		return err
