@@ -148,8 +148,7 @@ func AppendString(dst []byte, text string) []byte {
 	return append(append(dst, text[start:]...), '"')
 }
 
-// Field returns the value under an object's key, or "". If a key repeats its last value counts, so the search stops
-// early only in a canonical document.
+// Field returns the value under an object's key, or "". If a key repeats its last value counts.
 func Field(doc, key string, canonical bool) string {
 	if KindOf(doc) != Object {
 		return ""
@@ -157,13 +156,22 @@ func Field(doc, key string, canonical bool) string {
 	found := ""
 	for name, value := range Parts(doc) {
 		if name == key {
+			if canonical || found == "" && isSpelledOnce(doc, key) {
+				return value
+			}
 			found = value
 		}
-		if canonical && (found != "" || len(name) > len(key)) {
+		if canonical && len(name) > len(key) {
 			break
 		}
 	}
 	return found
+}
+
+// isSpelledOnce reports whether a key that a document has cannot repeat. That is quicker to find than its other keys.
+func isSpelledOnce(doc, key string) bool {
+	_, rest, _ := strings.Cut(doc, key)
+	return strings.IndexByte(doc, '\\') < 0 && !strings.Contains(rest, key)
 }
 
 // Element returns an array's element, or "". Positions count from 0, and negative ones from the end.

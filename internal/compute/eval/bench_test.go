@@ -91,6 +91,9 @@ func workloads(batchCount int) []workload {
 
 func TestSteadyStateAllocatesNothing(t *testing.T) {
 	for _, w := range workloads(1) {
+		for range 8 { // until functions are tabulated
+			w.run()
+		}
 		if allocations := testing.AllocsPerRun(3, w.run); allocations > 0 {
 			t.Errorf("%s allocates %v times for each batch", w.name, allocations)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wayang/wayang/internal/base/scalar"
+	"github.com/wayang/wayang/internal/base/simd"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -57,11 +58,7 @@ func (b bounds) test() test {
 // selectWithin checks both ends in one comparison: below first, the difference wraps around to a large number.
 func selectWithin(values []int64, first int64, width uint64, rows, out []int32) (n int) {
 	if len(rows) == len(values) {
-		for row, value := range values {
-			out[n] = int32(row)
-			n += bit(uint64(value-first) <= width)
-		}
-		return n
+		return simd.SelectWithin(values, first, width, out)
 	}
 	for _, row := range rows {
 		out[n] = row

@@ -70,10 +70,23 @@ func selectNumbers[T int64 | float64](accept outcomes, a, b []T, rows, out []int
 // selectLess selects the rows in which a is less than b or, if inverted is 1, the others.
 func selectLess[T int64 | float64](a, b []T, inverted int, rows, out []int32) []int32 {
 	aMask, bMask, n := maskOf(len(a)), maskOf(len(b)), 0
-	for _, row := range rows {
-		x, y := a[int(row)&aMask], b[int(row)&bMask]
-		out[n] = row
-		n += (bit(x >= y) | bit(isNaN(x))) ^ 1 ^ inverted
+	switch x, y := a[0], b[0]; {
+	case len(b) == 1 && len(a) > 1 && !isNaN(y):
+		for _, row := range rows {
+			out[n] = row
+			n += bit(a[row] < y) ^ inverted
+		}
+	case len(a) == 1 && len(b) > 1 && !isNaN(x):
+		for _, row := range rows {
+			out[n] = row
+			n += bit(x >= b[row]) ^ 1 ^ inverted
+		}
+	default:
+		for _, row := range rows {
+			x, y := a[int(row)&aMask], b[int(row)&bMask]
+			out[n] = row
+			n += (bit(x >= y) | bit(isNaN(x))) ^ 1 ^ inverted
+		}
 	}
 	return out[:n]
 }

@@ -8,11 +8,20 @@ import (
 	"github.com/wayang/wayang/platforms/vector"
 )
 
-// onlyVariableText returns the position of e's only operand that is not a literal, if that is text; or else -1.
-func onlyVariableText(e operators.Expr) int {
+// onlyVariable returns the position of e's only operand that is not a literal, or else -1.
+func onlyVariable(e operators.Expr) int {
 	operands := e.Operands()
 	at := slices.IndexFunc(operands, func(e operators.Expr) bool { return !isLiteral(e) })
-	if at < 0 || !allLiterals(operands[at+1:]) || vector.LayoutOf(operands[at].Type()) != vector.Strings {
+	if at < 0 || !allLiterals(operands[at+1:]) {
+		return -1
+	}
+	return at
+}
+
+// onlyVariableText is [onlyVariable] for an operand that is text.
+func onlyVariableText(e operators.Expr) int {
+	at := onlyVariable(e)
+	if at < 0 || vector.LayoutOf(e.Operands()[at].Type()) != vector.Strings {
 		return -1
 	}
 	return at
@@ -64,12 +73,19 @@ func testPerEntry(perRow test, at int) test {
 		if passes == nil || args[at].Len == 1 {
 			return perRow(args, rows, out)
 		}
-		return selectCodes(args[at].Codes, *passes, rows, out), nil
+		return selectCodes(args[at].Codes[:args[at].Len], *passes, rows, out), nil
 	}
 }
 
 func selectCodes(codes []int32, passes []uint8, rows, out []int32) []int32 {
 	n := 0
+	if len(rows) == len(codes) {
+		for row, code := range codes {
+			out[n] = int32(row)
+			n += int(passes[code])
+		}
+		return out[:n]
+	}
 	for _, row := range rows {
 		out[n] = row
 		n += int(passes[codes[row]])
@@ -84,53 +100,58 @@ type entryResults struct {
 	dict   *vector.Vector // the values without their NULLs, if they are text
 }
 
+// applyToEntries returns a function's results for n values, or nil if it fails or they are too large to keep.
+func applyToEntries(s *scope, perRow application, args []*vector.Vector, n int) *entryResults {
+	var values *vector.Vector
+	var err error
+	s.aside(true, func() { values, err = perRow(args, n) })
+	if err != nil || values.Len != n {
+		return nil
+	}
+	return newEntryResults(values.Clone())
+}
+
+func newEntryResults(values *vector.Vector) *entryResults {
+	entries := &entryResults{values: values, widest: pieces.Widest(values, 0, values.Len)}
+	if values.Layout == vector.Strings {
+		dict := *values
+		dict.Valid, entries.dict = nil, &dict
+	}
+	return entries
+}
+
 // applyPerEntry makes a strict function of one text argument look its results up by dictionary code. Results that
 // are text form a dictionary in turn.
 func applyPerEntry(s *scope, perRow application, at int, result operators.Type) application {
 	var cache dictionaryCache[entryResults]
-	applyToEntries := func(args []*vector.Vector, n int) *entryResults {
-		var values *vector.Vector
-		var err error
-		s.aside(true, func() { values, err = perRow(args, n) }) // results that are too large are not kept
-		if err != nil || values.Len != n {
-			return nil
-		}
-		entries := &entryResults{values: values.Clone(), widest: pieces.Widest(values, 0, n)}
-		if values.Layout == vector.Strings {
-			dict := *entries.values
-			dict.Valid, entries.dict = nil, &dict
-		}
-		return entries
-	}
+	compute := func(args []*vector.Vector, n int) *entryResults { return applyToEntries(s, perRow, args, n) }
 	out := vector.New(result)
 	return func(args []*vector.Vector, n int) (*vector.Vector, error) {
-		entries := cache.get(args, at, n, applyToEntries)
+		entries := cache.get(args, at, n, compute)
 		if entries == nil {
 			return perRow(args, n)
 		}
-		codes := args[at].Codes[:n]
-		err := entries.pick(s, out, codes)
-		if err != nil {
-			return nil, err
-		}
-		if args[at].MayHaveNulls() {
-			intersectValid(out, args[at])
-		}
-		return out, nil
+		return out, entries.pick(s, out, args[at].Codes[:n], args[at])
 	}
 }
 
-// pick makes out the results for some codes. A dictionary is counted as it would be once a consumer spells it out.
-func (e *entryResults) pick(s *scope, out *vector.Vector, codes []int32) error {
+// pick makes out the results for some codes, and NULL where the argument is. A dictionary is counted as it would be
+// once a consumer spells it out.
+func (e *entryResults) pick(s *scope, out *vector.Vector, codes []int32, argument *vector.Vector) (err error) {
 	if e.dict == nil {
-		return s.copyRows(out, e.values, codes)
+		err = s.copyRows(out, e.values, codes)
+	} else {
+		out.Reset()
+		out.Layout, out.Len, out.Dict, out.Codes = vector.Dictionary, len(codes), e.dict, codes
+		copyNulls(out, e.values, codes)
+		size := e.widest * int64(len(codes))
+		if size > vector.BatchBytes {
+			size = sizeOf(out)
+		}
+		err = s.add(size)
 	}
-	out.Reset()
-	out.Layout, out.Len, out.Dict, out.Codes = vector.Dictionary, len(codes), e.dict, codes
-	copyNulls(out, e.values, codes)
-	size := e.widest * int64(len(codes))
-	if size > vector.BatchBytes {
-		size = sizeOf(out)
+	if err == nil && argument != nil && argument.MayHaveNulls() {
+		intersectValid(out, argument)
 	}
-	return s.add(size)
+	return err
 }

@@ -236,15 +236,24 @@ func TestLikeAgreesWithRegexps(t *testing.T) {
 		}
 		return text
 	}
-	column, texts := operators.NewColumn("s", operators.Text), vector.New(operators.Text)
-	for range 200 {
-		texts.AppendText(spell("aab`é", 14))
-	}
-	batch := &vector.Batch{Len: texts.Len, Columns: []*vector.Vector{texts}}
-	for range 1000 {
-		pattern := spell("aaabé%%%_", 12)
-		same := regexp.MustCompile("^" + strings.NewReplacer("%", ".*", "_", ".").Replace(pattern) + "$")
-		checkSelection(t, []operators.Column{column}, fn("like", column.Ref(), str(pattern)), batch,
-			firstRows(batch.Len)[random.IntN(3):], func(n int32) bool { return same.MatchString(texts.Text(int(n))) })
+	column := operators.NewColumn("s", operators.Text)
+	for _, alphabet := range []string{"aab`é", "aaAbBkK@", "aAkÉ\u212a"} {
+		texts := vector.New(operators.Text)
+		for range 200 {
+			texts.AppendText(spell(alphabet, 14))
+		}
+		batch := &vector.Batch{Len: texts.Len, Columns: []*vector.Vector{texts}}
+		for i := range 1000 {
+			pattern, like, flags := spell("aaabKé%%%_", 12), operators.Like, ""
+			if i%3 == 0 {
+				pattern = "%" + spell("aabk", 4) + "%"
+			}
+			if i%2 == 0 {
+				like, flags = operators.ILike, "(?i)"
+			}
+			same := regexp.MustCompile(flags + "^" + strings.NewReplacer("%", ".*", "_", ".").Replace(pattern) + "$")
+			checkSelection(t, []operators.Column{column}, fn(like, column.Ref(), str(pattern)), batch,
+				firstRows(batch.Len)[random.IntN(3):], func(n int32) bool { return same.MatchString(texts.Text(int(n))) })
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/wayang/wayang/internal/base/simd"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -34,12 +35,19 @@ func newGuarded(input *scope, e operators.Expr) computation {
 
 func newCase(input *scope, e *operators.Case) computation {
 	var conditions []selector
-	var branches []computation
+	var outcomes []operators.Expr
 	for _, when := range e.Whens {
 		conditions = append(conditions, newSelector(input, when.Condition, true))
-		branches = append(branches, newComputation(input, when.Then))
+		outcomes = append(outcomes, when.Then)
 	}
-	branches = append(branches, newComputation(input, e.Else))
+	outcomes = append(outcomes, e.Else)
+	if allLiterals(outcomes) && !e.Type().IsNested() {
+		return newLiteralCase(input, conditions, outcomes, e.Type())
+	}
+	branches := make([]computation, len(outcomes))
+	for i, outcome := range outcomes {
+		branches[i] = newComputation(input, outcome)
+	}
 	parts := newMerger(input, e.Type())
 	var rest []int32
 	var s sieve
@@ -69,6 +77,45 @@ func newCase(input *scope, e *operators.Case) computation {
 		}
 		return parts.merge(rows)
 	}
+}
+
+// newLiteralCase numbers each row with its branch, and looks the literals up. Texts come as a dictionary.
+func newLiteralCase(input *scope, conditions []selector, literals []operators.Expr, t operators.Type) computation {
+	values, out := vector.New(t), vector.New(t)
+	for _, literal := range literals {
+		values.AppendValue(literal.(*operators.Literal).Value)
+	}
+	entries, otherwise := newEntryResults(values), int32(len(conditions))
+	var branches, picked, rest []int32
+	return func(batch *vector.Batch, rows []int32) (*vector.Vector, error) {
+		simd.Fill(resize(&branches, batch.Len), otherwise)
+		for i, open := 0, rows; i < len(conditions) && len(open) > 0; i++ {
+			taken, err := conditions[i](batch, open)
+			if err != nil {
+				return nil, err
+			}
+			for _, row := range taken {
+				branches[row] = int32(i)
+			}
+			if len(taken) > 0 && i+1 < len(conditions) {
+				open = selectEqual(branches, otherwise, open, resize(&rest, len(open)))
+			}
+		}
+		if len(rows) == batch.Len {
+			return out, entries.pick(input, out, branches, nil)
+		}
+		pick(resize(&picked, len(rows)), branches, rows)
+		return out, entries.pick(input, out, picked, nil)
+	}
+}
+
+func selectEqual(values []int32, wanted int32, rows, out []int32) []int32 {
+	n := 0
+	for _, row := range rows {
+		out[n] = row
+		n += bit(values[row] == wanted)
+	}
+	return out[:n]
 }
 
 func newCoalesce(input *scope, terms []computation, t operators.Type) computation {

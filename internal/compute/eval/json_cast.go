@@ -18,10 +18,7 @@ func jsonCast(from, to operators.Type) kernel {
 	case from.IsNested() && to.IsJSON():
 		return writesJSON(to, newJSONWriter(from, ",").firstArgument)
 	case from.Kind == operators.KindText && to.IsJSON():
-		return writesJSON(to, func(dst []byte, r row) ([]byte, error) {
-			text := from.AsText(r.text(0))
-			return append(dst, text...), jsondoc.Check(text)
-		})
+		return castTextToJSON(from, to)
 	case from.IsJSON() && to.IsNested():
 		return castJSONToNested(to)
 	case isJSONB && to.IsInteger():
@@ -34,6 +31,28 @@ func jsonCast(from, to operators.Type) kernel {
 		return expectingJSON(jsondoc.Boolean, to, castFromText(to))
 	default:
 		return nil
+	}
+}
+
+func castTextToJSON(from, to operators.Type) kernel {
+	copying := writesJSON(to, func(dst []byte, r row) ([]byte, error) {
+		text := from.AsText(r.text(0))
+		return append(dst, text...), jsondoc.Check(text)
+	})
+	if !from.IsPlainText() || to.Subtype == operators.SubtypeJSONB {
+		return copying
+	}
+	return func(f *frame) error {
+		texts := f.args[0]
+		if texts.Layout != vector.Strings {
+			return copying(f)
+		}
+		for i := range texts.Len {
+			if !texts.IsNull(i) && jsondoc.Check(texts.Text(i)) != nil {
+				return copying(f)
+			}
+		}
+		return unchanged(f)
 	}
 }
 

@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/wayang/wayang/internal/base/scalar"
+	"github.com/wayang/wayang/internal/base/simd"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -87,59 +87,85 @@ func (s segment) after(ctx context.Context, text string) (rest string, ok bool) 
 	}
 }
 
-// candidates writes the rows that may match, or returns all if it cannot tell them more cheaply than matching does.
-func (p likePattern) candidates(texts *vector.Vector, rows, out []int32) []int32 {
-	longest := ""
-	for _, s := range p {
+// A likeMatcher is a pattern, in lower case if case is ignored, and its longest piece.
+type likeMatcher struct {
+	pattern    likePattern
+	ignoreCase bool
+	longest    string
+	needle     *simd.Needle // nil if the pattern has nothing to search for
+}
+
+func newLikeMatcher(text string, ignoreCase bool) (*likeMatcher, error) {
+	if ignoreCase {
+		text = string(lowerCase.append(nil, text))
+	}
+	pattern, err := compileLike(text)
+	m := &likeMatcher{pattern: pattern, ignoreCase: ignoreCase}
+	for _, s := range pattern {
 		for _, piece := range s {
-			if len(piece) > len(longest) {
-				longest = piece
+			if len(piece) > len(m.longest) {
+				m.longest = piece
 			}
 		}
 	}
+	if m.longest != "" && (!ignoreCase || isASCII(m.longest) && len(m.longest) <= longestFolded) {
+		m.needle = simd.NewNeedle(m.longest, ignoreCase)
+	}
+	return m, err
+}
+
+// longestFolded bounds the time of a search that ignores case, which may compare the whole needle at every place.
+const longestFolded = 64
+
+// candidates writes the rows that may match, or returns all if it cannot tell them more cheaply than matching does.
+// It reports whether they are exactly those that match.
+func (m *likeMatcher) candidates(texts *vector.Vector, rows, out []int32) (_ []int32, exact bool) {
+	p := m.pattern
 	switch {
 	case !isSearchable(texts):
-		return rows
-	case p[0][0] != "":
-		return mayStartWith(texts, p[0][0], rows, out)
-	case len(p) > 2 && longest != "" && len(rows) >= texts.Len/4:
-		return mayContain(texts, longest, rows, out)
-	default:
-		return rows
+		return rows, false
+	case p[0][0] != "" && !m.ignoreCase && (len(p) <= 2 || len(p[0][0]) == len(m.longest)):
+		return mayStartWith(texts, p[0][0], rows, out), false
+	case m.needle == nil || len(p) <= 2 && !m.ignoreCase || len(rows) < texts.Len/16:
+		return rows, false
+	case m.ignoreCase && strings.ContainsAny(m.longest, "ik") && !isASCII(borrowedText(texts.Data)):
+		return rows, false // İ and the kelvin sign have those letters as their lower case
 	}
+	isEmpty := func(s segment) bool { return len(s) == 1 && s[0] == "" }
+	exact = len(p) == 3 && isEmpty(p[0]) && len(p[1]) == 1 && isEmpty(p[2])
+	return selectContaining(texts, m.needle, len(m.longest), rows, out), exact
 }
 
 func like(s *scope, call *operators.Call) test {
 	ignoreCase := call.Func == operators.ILike
-	compile := remembered(func(text string) (likePattern, error) {
-		if ignoreCase {
-			text = string(lowerCase.append(nil, text))
-		}
-		return compileLike(text)
-	})
+	compile := remembered(func(text string) (*likeMatcher, error) { return newLikeMatcher(text, ignoreCase) })
 	var lowered []byte
 	return func(args []*vector.Vector, rows, out []int32) ([]int32, error) {
 		texts, patterns, mask, n := args[0], args[1], maskOf(args[0].Len), 0
-		pattern, err := compile(patterns.Text(int(rows[0]) & maskOf(patterns.Len)))
+		m, err := compile(patterns.Text(int(rows[0]) & maskOf(patterns.Len)))
 		if err != nil {
 			return nil, err
 		}
-		if patterns.Len == 1 && !ignoreCase {
-			rows = pattern.candidates(texts, rows, out)
+		if patterns.Len == 1 {
+			var exact bool
+			rows, exact = m.candidates(texts, rows, out)
+			if exact {
+				return rows, nil
+			}
 		}
 		for _, row := range rows {
 			if patterns.Len > 1 {
-				if pattern, err = compile(patterns.Text(int(row))); err != nil {
+				if m, err = compile(patterns.Text(int(row))); err != nil {
 					return nil, err
 				}
 			}
 			text := texts.Text(int(row) & mask)
 			if ignoreCase {
 				lowered = lowerCase.append(lowered[:0], text)
-				text = unsafe.String(unsafe.SliceData(lowered), len(lowered))
+				text = borrowedText(lowered)
 			}
 			out[n] = row
-			n += bit(pattern.matches(s.ctx, text))
+			n += bit(m.pattern.matches(s.ctx, text))
 		}
 		return out[:n], s.ctx.Err()
 	}

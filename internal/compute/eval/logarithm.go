@@ -10,22 +10,33 @@ import (
 // The standard library's Log10, Exp and Pow can be off in the last digits, so that floor(log10(1000)) is 2.
 // PostgreSQL's are almost always the float nearest to the true result. These are too, as they carry extra digits.
 
-var (
-	ln2    = precise.Float{High: math.Ln2, Low: math.Ln2 - 0x1.62e42fefa39efp-1}
-	log10E = precise.Float{High: math.Log10E, Low: math.Log10E - 0x1.bcb7b1526e50ep-2}
+// The first part of ln 2 is so short that its multiples are exact.
+const (
+	ln2High = 0x1.62e42feep-1
+	ln2Low  = math.Ln2 - ln2High
 )
+
+var log10E = precise.Float{High: math.Log10E, Low: math.Log10E - 0x1.bcb7b1526e50ep-2}
 
 func quotient(a, b float64) precise.Float { return precise.Of(a).Over(precise.Of(b)) }
 
-const logSteps = 128
+const tableSteps = 128
 
-// logTable holds the logarithm of each i/logSteps from 1/2 to 3/2, as 2(z + z³/3 + …) with z = (x-1)/(x+1).
-var logTable = sync.OnceValue(func() *[logSteps * 3 / 2]precise.Float {
-	var table [logSteps * 3 / 2]precise.Float
-	for i := logSteps / 2; i < len(table); i++ {
-		z := quotient(float64(i-logSteps), float64(i+logSteps))
+// logEntry is a float near the inverse of a number, and the logarithm of that float's own inverse.
+type logEntry struct {
+	inverse float64
+	log     precise.Float
+}
+
+// logTable has each i/tableSteps from 1/2 to 3/2. The logarithm of x is 2(z + z³/3 + …) with z = (x-1)/(x+1).
+var logTable = sync.OnceValue(func() *[tableSteps * 3 / 2]logEntry {
+	var table [tableSteps * 3 / 2]logEntry
+	for i := tableSteps / 2; i < len(table); i++ {
+		entry := &table[i]
+		entry.inverse = tableSteps / float64(i)
+		z := precise.Sum(1, -entry.inverse).Over(precise.Sum(1, entry.inverse))
 		for n, term := 1.0, z; n < 64; n, term = n+2, term.Times(z).Times(z) {
-			table[i] = table[i].Plus(term.Times(quotient(2, n)))
+			entry.log = entry.log.Plus(term.Times(quotient(2, n)))
 		}
 	}
 	return &table
@@ -34,26 +45,49 @@ var logTable = sync.OnceValue(func() *[logSteps * 3 / 2]precise.Float {
 // preciseLog splits a positive, finite x into a power of two, an entry of the table and 1+r for a small r.
 func preciseLog(x float64) precise.Float {
 	fraction, twos := math.Frexp(x)
-	if fraction < math.Sqrt2/2 {
-		fraction, twos = 2*fraction, twos-1
-	}
-	step := int(fraction*logSteps + 0.5)
-	r := quotient(fraction*logSteps-float64(step), float64(step))
-	tail := 0.0
-	for _, coefficient := range [...]float64{-1. / 10, 1. / 9, -1. / 8, 1. / 7, -1. / 6, 1. / 5, -1. / 4, 1. / 3} {
-		tail = tail*r.High + coefficient
-	}
-	series := r.Plus(r.Times(r).Times(precise.Sum(-0.5, tail*r.High)))
-	return ln2.Times(precise.Of(float64(twos))).Plus(logTable()[step]).Plus(series)
+	small := bit(fraction < math.Sqrt2/2)
+	fraction, twos = fraction*float64(1+small), twos-small
+	entry := &logTable()[int(fraction*tableSteps+0.5)]
+	product := float64(fraction * entry.inverse) // each such conversion keeps the compiler from fusing operations
+	r, rest := product-1, math.FMA(fraction, entry.inverse, -product)
+	square := float64(r * r)
+	tail := (1./3 - r/4) + square*((1./5-r*(1./6))+square*((1./7-r/8)+square*(1./9-r*(1./10))))
+
+	first := precise.Sum(float64(twos)*ln2High, entry.log.High)
+	second := precise.Sum(first.High, r)
+	third := precise.Sum(second.High, -square/2)
+	low := square*r*tail + rest*(1-r+square) - math.FMA(r, r, -square)/2 + float64(twos)*ln2Low + entry.log.Low
+	return precise.Sum(third.High, first.Low+second.Low+third.Low+low)
 }
 
-// preciseExp corrects an estimate by how far its logarithm is from x.
-func preciseExp(x precise.Float) float64 {
-	root := math.Exp(x.High / 2)
-	estimate := root * root
-	if estimate == 0 || !isFinite(estimate) {
-		return estimate
+// expTable has 2 to the power of each i/tableSteps below 1.
+var expTable = sync.OnceValue(func() *[tableSteps]precise.Float {
+	root := precise.Of(2)
+	for steps := 1; steps < tableSteps; steps *= 2 {
+		root = root.Sqrt()
 	}
-	log := preciseLog(estimate)
-	return math.FMA(estimate, (x.High-log.High)+(x.Low-log.Low), estimate)
+	table := [tableSteps]precise.Float{precise.Of(1)}
+	for i := 1; i < len(table); i++ {
+		table[i] = table[i-1].Times(root)
+	}
+	return &table
+})
+
+// preciseExp splits the result into a power of two, an entry of the table and the exponential of a small r.
+func preciseExp(x precise.Float) float64 {
+	const beyondFloats = 750
+	if !(math.Abs(x.High) < beyondFloats) {
+		return math.Exp(x.High)
+	}
+	steps := math.RoundToEven(x.High * (tableSteps / math.Ln2))
+	r := precise.Sum(x.High-steps*(ln2High/tableSteps), x.Low-steps*(ln2Low/tableSteps))
+	square := r.High * r.High
+	tail := square * ((1./2 + r.High*(1./6)) + square*((1./24+r.High*(1./120))+square*(1./720)))
+
+	entry := expTable()[int(steps)&(tableSteps-1)]
+	product := float64(entry.High * r.High)
+	sum := precise.Sum(entry.High, product)
+	low := math.FMA(entry.High, r.High, -product) + entry.Low*(1+r.High) + entry.High*(r.Low+tail)
+	twos := (int(steps) &^ (tableSteps - 1)) / tableSteps
+	return math.Ldexp(sum.High+(sum.Low+low), twos)
 }

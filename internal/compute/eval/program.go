@@ -151,8 +151,17 @@ func newApplication(s *scope, e operators.Expr) application {
 		}
 		f.call, f.kernel, f.lenient = e, kernels[e.Func], !e.Func.Strict()
 	}
-	if at := onlyVariableText(e); at >= 0 && !f.lenient {
+	at := onlyVariable(e)
+	if at < 0 || f.lenient {
+		return f.apply
+	}
+	operand := e.Operands()[at].Type()
+	if vector.LayoutOf(operand) == vector.Strings {
 		return applyPerEntry(s, f.apply, at, e.Type())
+	}
+	if step := tabulationStep(e, operand); step > 0 {
+		t := &tabulation{scope: s, perRow: f.apply, at: at, step: step, out: vector.New(e.Type())}
+		return t.apply
 	}
 	return f.apply
 }

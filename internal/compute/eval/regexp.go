@@ -3,18 +3,18 @@ package eval
 import (
 	"context"
 	"errors"
-	"regexp"
 	"regexp/syntax"
 	"strings"
 
 	"github.com/wayang/wayang/internal/base/scalar"
+	"github.com/wayang/wayang/internal/compute/regex"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
 
 // A regexps compiles a row's pattern, its second argument, under some flags. Matching is slow, so it also fails once
 // the work is cancelled.
-type regexps func(r row, flags string) (*regexp.Regexp, error)
+type regexps func(r row, flags string) (*regex.Regexp, error)
 
 // withRegexps plans a function that takes the given flags: c and i for whether case counts, g for every match.
 func withRegexps(knownFlags string, plan func(compile regexps) kernel) kernel {
@@ -42,9 +42,9 @@ func withFlags[T any](
 	}
 }
 
-func regexpCompiler(options string) func(string) (*regexp.Regexp, error) {
-	return func(pattern string) (*regexp.Regexp, error) {
-		compiled, err := regexp.Compile(options + pattern)
+func regexpCompiler(options string) func(string) (*regex.Regexp, error) {
+	return func(pattern string) (*regex.Regexp, error) {
+		compiled, err := regex.Compile(options + pattern)
 		if fault, ok := errors.AsType[*syntax.Error](err); ok {
 			return nil, scalar.ErrInvalidPattern.Errorf("invalid regular expression %s: %s",
 				scalar.Quote(pattern), fault.Code)
@@ -61,7 +61,7 @@ func regexpLike(compile regexps) kernel {
 		}
 		text, ctx := r.text(0), r.frame.scope.ctx
 		if len(text)*len(pattern.String()) <= longMatch {
-			return pattern.MatchString(text), nil
+			return pattern.Matches(text), nil
 		}
 		return pattern.MatchReader(cancellableText{ctx, strings.NewReader(text)}), ctx.Err()
 	})
@@ -90,8 +90,12 @@ func regexpCount(compile regexps) kernel {
 	})
 }
 
-// countMatches keeps no list of the matches, which can take a hundred times the memory of the text.
-func countMatches(pattern *regexp.Regexp, text string) int64 {
+// countMatches keeps no list of the matches in a long text, since that can take a hundred times the text's memory.
+func countMatches(pattern *regex.Regexp, text string) int64 {
+	const short = 1 << 10
+	if len(text) <= short {
+		return int64(len(pattern.All(text, -1)))
+	}
 	var count int64
 	pattern.ReplaceAllStringFunc(text, func(string) string {
 		count++
@@ -102,7 +106,7 @@ func countMatches(pattern *regexp.Regexp, text string) int64 {
 
 // findMatches lists the first matches in a row's text, or all if most is negative. It fails if there is no room for
 // the list.
-func findMatches(r row, pattern *regexp.Regexp, most int) ([][]int, error) {
+func findMatches(r row, pattern *regex.Regexp, most int) ([][]int, error) {
 	const listBytes, groupBytes = 48, 16
 	text := r.text(0)
 	bytesEach := int64(listBytes + groupBytes*(pattern.NumSubexp()+1))
@@ -115,7 +119,7 @@ func findMatches(r row, pattern *regexp.Regexp, most int) ([][]int, error) {
 			}
 		}
 	}
-	return pattern.FindAllStringSubmatchIndex(text, most), nil
+	return pattern.All(text, most), nil
 }
 
 func regexpExtract(compile regexps) kernel {
@@ -128,7 +132,7 @@ func regexpExtract(compile regexps) kernel {
 		if group < 0 || group > int64(pattern.NumSubexp()) {
 			return "", scalar.ErrInvalidArgument.Errorf("%s has no group %d", scalar.Quote(r.text(1)), group)
 		}
-		match := pattern.FindStringSubmatchIndex(text)
+		match := pattern.First(text)
 		if match == nil || match[2*group] < 0 {
 			return "", errNull
 		}

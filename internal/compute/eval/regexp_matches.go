@@ -1,12 +1,12 @@
 package eval
 
 import (
-	"regexp"
 	"regexp/syntax"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/wayang/wayang/internal/base/scalar"
+	"github.com/wayang/wayang/internal/compute/regex"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -24,7 +24,7 @@ var matchKernels = map[operators.Func]kernel{
 
 // A matcher is a compiled pattern.
 type matcher struct {
-	*regexp.Regexp
+	*regex.Regexp
 	looksBack    bool // it has ^ or \b, so it cannot search a text's end alone
 	greedy, lazy bool // it has such a quantifier
 }
@@ -103,7 +103,7 @@ func (m *matcher) search(r row, start int64, visit func(match []int) bool) error
 		return err
 	}
 	for from := len(prefix(text, start-1)); from <= len(text); {
-		match := m.FindStringSubmatchIndex(text[from:])
+		match := m.First(text[from:])
 		for i, offset := range match {
 			if offset >= 0 {
 				match[i] += from

@@ -2,13 +2,13 @@ package eval
 
 import (
 	bin "encoding/binary"
-	"math/bits"
+	"unicode/utf8"
 
+	"github.com/wayang/wayang/internal/base/simd"
 	"github.com/wayang/wayang/platforms/vector"
 )
 
-// The filters here rule out most rows of a vector of text, eight bytes at a time. They write the rows that may
-// match, which the caller then checks one by one.
+// The filters here rule out most rows of a vector of text, many bytes at a time.
 
 // isSearchable reports whether v holds a text for each row, end to end.
 func isSearchable(v *vector.Vector) bool { return v.Layout == vector.Strings && v.Len > 1 }
@@ -34,32 +34,35 @@ func mayStartWith(v *vector.Vector, prefix string, rows, out []int32) []int32 {
 	return out[:n]
 }
 
-// mayContain searches all the texts as one, so that a row without the piece costs no call and no branch of its own.
-func mayContain(v *vector.Vector, piece string, rows, out []int32) []int32 {
-	data, next, n := v.Data[:v.Offsets[v.Len]], -1, 0
+// selectContaining searches all the texts as one, so that a row without the needle costs no call of its own.
+func selectContaining(v *vector.Vector, needle *simd.Needle, length int, rows, out []int32) []int32 {
+	data, next, n := borrowedText(v.Data[:v.Offsets[v.Len]]), -1, 0
 	for _, row := range rows {
 		if start := int(v.Offsets[row]); next < start {
-			next = nextPlace(data, start, piece)
+			found := needle.Index(data[start:])
+			if found < 0 {
+				break
+			}
+			next = start + found
 		}
 		out[n] = row
-		n += bit(next < int(v.Offsets[row+1]))
+		n += bit(next+length <= int(v.Offsets[row+1]))
 	}
 	return out[:n]
 }
 
-// nextPlace returns a place before which the piece does not start, looking for its first and last bytes together.
-func nextPlace(data []byte, at int, piece string) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	last := len(piece) - 1
-	firsts, lasts := ones*uint64(piece[0]), ones*uint64(piece[last])
-	for ; at+last+8 <= len(data); at += 8 {
-		starts, ends := bin.LittleEndian.Uint64(data[at:at+8]), bin.LittleEndian.Uint64(data[at+last:at+last+8])
-		differences := (starts ^ firsts) | (ends ^ lasts)
-		for zeros := (differences - ones) &^ differences & highs; zeros != 0; zeros &= zeros - 1 {
-			if place := at + bits.TrailingZeros64(zeros)/8; string(data[place:place+len(piece)]) == piece {
-				return place
-			}
-		}
+const (
+	eachByte = 0x0101010101010101
+	highBits = eachByte * utf8.RuneSelf
+)
+
+func isASCII(text string) bool {
+	var union uint64
+	for ; len(text) >= 8; text = text[8:] {
+		union |= bin.LittleEndian.Uint64([]byte(text[:8]))
 	}
-	return at
+	for i := range len(text) {
+		union |= uint64(text[i])
+	}
+	return union&highBits == 0
 }

@@ -52,6 +52,15 @@ func skippingNulls(t test, want bool) test {
 	var known, passed []int32
 	var s sieve
 	return func(args []*vector.Vector, rows, out []int32) ([]int32, error) {
+		if want && len(rows) == args[0].Len && areNumbers(args) { // they are quickest tested whole, and cannot fail
+			passed, err := t(args, rows, out)
+			for _, v := range args {
+				if v.MayHaveNulls() {
+					passed = withNullness(v, false, passed, passed)
+				}
+			}
+			return passed, err
+		}
 		switch rows = withoutNulls(args, rows, &known); {
 		case len(rows) == 0:
 			return out[:0], nil
@@ -61,6 +70,12 @@ func skippingNulls(t test, want bool) test {
 		passed, err := t(args, rows, resize(&passed, len(rows)))
 		return s.without(rows, passed, out), err
 	}
+}
+
+func areNumbers(vectors []*vector.Vector) bool {
+	return !slices.ContainsFunc(vectors, func(v *vector.Vector) bool {
+		return v.Layout != vector.Ints && v.Layout != vector.Floats
+	})
 }
 
 // asBooleans makes a kernel of a test.

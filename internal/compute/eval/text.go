@@ -2,6 +2,7 @@ package eval
 
 import (
 	"crypto/md5"
+	bin "encoding/binary"
 	"encoding/hex"
 	"math"
 	"slices"
@@ -15,13 +16,23 @@ import (
 
 // Text functions count characters. A byte that is not UTF-8 counts as one, and is kept as it is.
 
-func charLength(text string) int64  { return int64(utf8.RuneCountInString(text)) }
+func charLength(text string) int64 {
+	if isASCII(text) {
+		return int64(len(text))
+	}
+	return int64(utf8.RuneCountInString(text))
+}
+
 func octetLength(text string) int64 { return int64(len(text)) }
 
 // prefix returns the first n characters.
 func prefix(text string, n int64) string {
 	if n >= int64(len(text)) {
 		return text
+	}
+	n = max(n, 0)
+	if isASCII(text[:n]) {
+		return text[:n]
 	}
 	for at := range text {
 		if n--; n < 0 {
@@ -140,13 +151,18 @@ type letterCase struct {
 var upperCase, lowerCase = letterCase{'a', unicode.ToUpper}, letterCase{'A', unicode.ToLower}
 
 func (c letterCase) append(dst []byte, text string) []byte {
-	start, union := len(dst), byte(0)
-	dst = append(dst, text...)
-	changed := dst[start:]
-	for i, b := range changed {
-		changed[i], union = b^byte(bit(b-c.first < 26))<<5, union|b
+	start, union := len(dst), uint64(0)
+	dst = append(slices.Grow(dst, len(text)+8), text...)
+	changed := dst[start : len(dst)+8] // the last word goes past the end
+	clear(changed[len(text):])
+	toFirst, pastLast := eachByte*uint64(utf8.RuneSelf-c.first), eachByte*uint64(utf8.RuneSelf-c.first-26)
+	for at := 0; at < len(text); at += 8 {
+		word := bin.LittleEndian.Uint64(changed[at:])
+		letters := (word + toFirst) &^ (word + pastLast) & highBits
+		bin.LittleEndian.PutUint64(changed[at:], word^letters>>2)
+		union |= word
 	}
-	if union >= utf8.RuneSelf {
+	if union&highBits != 0 {
 		return appendMapped(dst[:start], text, c.change)
 	}
 	return dst
