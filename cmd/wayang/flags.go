@@ -151,6 +151,7 @@ func (a *app) withContext(use func(*wayang.Context) error) error {
 	wc := wayang.New(slices.Concat(plugins(), config.options(), measured.options(), a.flags.options())...).
 		With(wayang.WithWarnings(a.warn), wayang.WithReports(a.inform), wayang.WithCostModel(model))
 	limitHeap(wc.MemoryBudget())
+	prepareHeap(wc.MemoryBudget())
 	err = addData(wc, a.flags.data)
 	for _, name := range slices.Sorted(maps.Keys(urls)) {
 		delete(config.Platforms, name)

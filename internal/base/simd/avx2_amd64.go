@@ -26,6 +26,11 @@ func aboveAVX2(bitmap *uint64, values *int32, n int, limit int32)
 func selectWithinAVX2(values *int64, n int, first int64, width uint64, out *int32, table *[256][lanes]int8) int
 
 //go:noescape
+func selectMembersAVX2(
+	values *int64, n int, first int64, width uint64, set *uint64, out *int32, table *[256][lanes]int8,
+) int
+
+//go:noescape
 func spread32AVX2(values unsafe.Pointer, n, present int, bitmap *uint64, table *[256][lanes]int8)
 
 //go:noescape

@@ -219,3 +219,56 @@ done:
 	MOVQ DX, ret+32(FP)
 	VZEROUPPER
 	RET
+
+// func selectMembersAVX2(values *int64, n int, first int64, width uint64, set *uint64, out *int32, table *[256][8]int8) int
+// The width is below 2^32, and only the lanes within it load a word of the set.
+TEXT ·selectMembersAVX2(SB), NOSPLIT, $0-64
+	MOVQ         values+0(FP), SI
+	MOVQ         n+8(FP), CX
+	VPBROADCASTQ first+16(FP), Y0
+	MOVQ         width+24(FP), BX
+	MOVQ         set+32(FP), R9
+	MOVQ         out+40(FP), DI
+	MOVQ         table+48(FP), R8
+	VMOVD        BX, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $8, AX
+	VMOVD        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $31, AX
+	VMOVD        AX, X9
+	VPBROADCASTD X9, Y9
+	VPXOR        Y3, Y3, Y3    // the position of the block, in every lane
+	VPXOR        Y10, Y10, Y10
+	XORQ         DX, DX        // how many passed
+
+loop:
+	VMOVDQU    (SI), Y4
+	VMOVDQU    32(SI), Y5
+	VPSUBQ     Y0, Y4, Y4
+	VPSUBQ     Y0, Y5, Y5
+	VSHUFPS    $0x88, Y5, Y4, Y6  // the low halves, with the middle pairs exchanged
+	VSHUFPS    $0xdd, Y5, Y4, Y7  // the high halves
+	VPCMPEQD   Y10, Y7, Y7
+	VPMINUD    Y1, Y6, Y4
+	VPCMPEQD   Y6, Y4, Y4
+	VPAND      Y4, Y7, Y7
+	VPSRLD     $5, Y6, Y4
+	VPXOR      Y5, Y5, Y5
+	VPGATHERDD Y7, (R9)(Y4*4), Y5
+	VPANDN     Y9, Y6, Y6         // how far the bit is from the top of its word
+	VPSLLVD    Y6, Y5, Y5
+	VPERMQ     $0xd8, Y5, Y5
+	VMOVMSKPS  Y5, AX
+	VPMOVSXBD  (R8)(AX*8), Y4
+	VPADDD     Y3, Y4, Y4
+	VMOVDQU    Y4, (DI)(DX*4)
+	POPCNTL    AX, AX
+	ADDQ       AX, DX
+	VPADDD     Y2, Y3, Y3
+	ADDQ       $64, SI
+	SUBQ       $8, CX
+	JNZ        loop
+	MOVQ       DX, ret+56(FP)
+	VZEROUPPER
+	RET

@@ -16,3 +16,5 @@ func selectWithinAVX2(*int64, int, int64, uint64, *int32, *[256][lanes]int8) int
 func spread32AVX2(unsafe.Pointer, int, int, *uint64, *[256][lanes]int8)          {}
 func spread64AVX2(unsafe.Pointer, int, int, *uint64, *[16][lanes]int8)           {}
 func findEndsAVX2(*byte, int, int, *endBytes) int                                { return 0 }
+
+func selectMembersAVX2(*int64, int, int64, uint64, *uint64, *int32, *[256][lanes]int8) int { return 0 }

@@ -5,6 +5,7 @@
 package simd
 
 import (
+	"math"
 	"math/bits"
 	"unsafe"
 )
@@ -82,6 +83,30 @@ func SelectWithin(values []int64, first int64, width uint64, out []int32) (n int
 		n += bit(uint64(values[i]-first) <= width)
 	}
 	return n
+}
+
+// SelectMembers is [SelectWithin] for the values v for which bit v-first of a set is 1. The set must not be empty.
+func SelectMembers(values []int64, first int64, set []uint64, out []int32) (n int) {
+	out = out[:len(values)]
+	width, done := 64*uint64(len(set))-1, vectorized(len(values), lanes)
+	if width > math.MaxUint32 {
+		done = 0
+	}
+	if done > 0 {
+		n = selectMembersAVX2(&values[0], done, first, width, &set[0], &out[0], &setPositions)
+	}
+	for i := done; i < len(values); i++ {
+		out[n] = int32(i)
+		n += Member(values[i], first, set)
+	}
+	return n
+}
+
+// Member returns bit value-first of a set that is not empty, or 0 if there is no such bit. It has no branch.
+func Member(value, first int64, set []uint64) int {
+	at := uint64(value - first)
+	inside := bit(at/64 < uint64(len(set)))
+	return int(set[at/64&-uint64(inside)]>>(at%64)) & inside
 }
 
 // Spread moves the first present values, in their order, to the positions that are set in bitmap, and zeroes the

@@ -101,3 +101,18 @@ func TestNeedle(t *testing.T) {
 		same(t, got, []int{strings.Index(text, needle), strings.Index(lower(text), lower(needle))})
 	})
 }
+
+func TestSelectMembers(t *testing.T) {
+	eachWay(t, func(t *testing.T, random *rand.Rand, n int) {
+		set, first := made(1+random.IntN(4), random.Uint64), int64(random.Uint64())
+		values := made(n, func() int64 { return first + random.Int64N(300) - 20 + random.Int64N(5)/4<<32 })
+		var want []int32
+		for i, value := range values {
+			if at := uint64(value - first); at < 64*uint64(len(set)) && set[at/64]>>(at%64)&1 != 0 {
+				want = append(want, int32(i))
+			}
+		}
+		got := make([]int32, n)
+		same(t, got[:SelectMembers(values, first, set, got)], want)
+	})
+}

@@ -22,6 +22,7 @@ func (g Graph) aggregateEagerly(n *operators.Aggregate) []operators.Node {
 		return nil
 	}
 	inputs := g.pushed(n.Input, operators.MaskOf(n.Keys...), first.Calls, 0)
+	inputs = append(inputs, g.pushedWithoutConditions(n, first.Calls)...)
 	return merging(n, first, len(n.Keys), inputs, func(calls []operators.AggregateCall) operators.Node {
 		return &operators.Aggregate{Meta: n.Meta, Keys: n.Keys, Calls: calls}
 	})

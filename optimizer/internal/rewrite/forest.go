@@ -165,7 +165,7 @@ func (f *forest) part(n op.Node) *part {
 		root, renamed := (&copier{forest: f, taken: map[op.ColumnID]bool{}}).copy(n)
 		p.root, p.columns = root, renamed.columns(p.original)
 	}
-	p.needed, p.table = make([]bool, len(p.columns)), &op.Table{Handle: p}
+	p.needed, p.table = make([]bool, len(p.columns)), &op.Table{Fields: op.FieldsOf(p.columns), Handle: p}
 	if p.opaque || f.shared(n) {
 		f.partOf[n] = p
 	}

@@ -21,6 +21,9 @@ func (p *pusher) join(n *op.Join, terms []*term) op.Node {
 	if decided, rest := p.decideMark(n, terms); decided != nil {
 		return p.push(decided, rest)
 	}
+	if anti, rest := p.detectAntiJoin(n, terms); anti != nil {
+		return p.push(anti, rest)
+	}
 	r := &routing{forest: p.forest, join: n, passing: terms[:0]}
 	r.leftCols, r.rightCols = p.analysis.Columns(n.Left), p.analysis.Columns(n.Right)
 	for _, t := range p.newTerms(n.On, n.Helping()) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/wayang/wayang/internal/base/simd"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/local/internal/store"
 	"github.com/wayang/wayang/platforms/vector"
@@ -12,7 +13,7 @@ import (
 // A range of integers is dense if a bit for each takes no more than this, for each row and in any case.
 const (
 	denseBitsPerRow = 256
-	denseBits       = 1 << 16
+	denseBits       = 1 << 19
 )
 
 // Filter is the set of a column's integers. It is exact if they are dense: a bit for each in their range.
@@ -81,13 +82,14 @@ func bloomBits(h uint64) uint64 { return 1<<(h&63) | 1<<(h>>6&63) | 1<<(h>>12&63
 func (f *Filter) Select(v *vector.Vector, rows, out []int32) []int32 {
 	out = store.Sized(out, len(rows))
 	values, words, n := v.Ints, f.bits, 0
+	if f.exact && len(rows) == v.Len {
+		return out[:simd.SelectMembers(values[:v.Len], f.Min, words, out)]
+	}
 	if f.exact {
 		low := f.Min
 		for _, row := range rows {
 			out[n] = row
-			if at := uint64(values[row] - low); at/64 < uint64(len(words)) {
-				n += int(words[at/64] >> (at % 64) & 1)
-			}
+			n += simd.Member(values[row], low, words)
 		}
 		return out[:n]
 	}
