@@ -23,7 +23,8 @@ type fileCase struct {
 }
 
 func TestFileCases(t *testing.T) {
-	for line := range bytes.Lines(lo.Must(os.ReadFile("testdata/file-cases.jsonl"))) {
+	cases := append(lo.Must(os.ReadFile("testdata/file-cases.jsonl")), lo.Must(os.ReadFile("testdata/reported-cases.jsonl"))...)
+	for line := range bytes.Lines(cases) {
 		var c fileCase
 		if err := json.Unmarshal(line, &c); err != nil {
 			t.Fatal(err)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/wayang/wayang"
@@ -68,10 +67,6 @@ func TestNumericsAreWrittenEverywhere(t *testing.T) {
 	runNumerics(t, rows.Select("quotient").ToTable("db.made", wayang.Append))
 	expectNumerics(t, c.SQL("SELECT * FROM db.made"), "[[0.3333333333333333] [0.3333333333333333]]")
 
-	err := c.SQL("SELECT '1e-21'::numeric AS tiny").ToFile(filepath.Join(folder, "b.parquet")).Run(t.Context())
-	if !errors.Is(err, platforms.ErrOutOfRange) || !strings.Contains(err.Error(), `"tiny"`) {
-		t.Errorf("a lost digit gave %v", err)
-	}
 }
 
 func TestAnEngineWithoutNumericSumsAndDivides(t *testing.T) {

@@ -105,3 +105,8 @@ func WithConnector(connect func() platforms.Connector, schemes ...string) Option
 
 // WithPeek leaves every queue as it was: a job commits no offsets of a Kafka group. Its outputs are still written.
 func WithPeek() Option { return func(s *settings) { s.Peek = true } }
+
+// WithTimeZone sets the zone in which jobs read, compute and print timestamps with a zone, as PostgreSQL's SET TIME
+// ZONE does. It takes a name such as Europe/Paris, or the hours ahead of UTC. The default is UTC. A job fails if the
+// zone is unknown.
+func WithTimeZone(zone string) Option { return func(s *settings) { s.TimeZone = zone } }

@@ -3,6 +3,7 @@ package wayang
 import (
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/wayang/wayang/compiler/sql"
 	"github.com/wayang/wayang/internal/job"
@@ -57,7 +58,11 @@ func (t *Table) To(sink platforms.Sink) *Job {
 // ToWriter returns a job that prints the rows in a format: "table", "csv", "json" or "jsonl". The options
 // for CSV apply as they do to a file.
 func (t *Table) ToWriter(w io.Writer, format string, options ...WriteOptions) *Job {
-	return t.sink(job.Caller(), func(_ *job.Compilation, input sql.Relation) (operators.Node, error) {
+	return t.sink(job.Caller(), func(c *job.Compilation, input sql.Relation) (operators.Node, error) {
+		input, err := c.Shown(input, strings.HasPrefix(format, "json"))
+		if err != nil {
+			return nil, err
+		}
 		sink, err := printer.New(w, format, lastOf(options))
 		return job.OutputOf(input, sink), err
 	})

@@ -37,6 +37,11 @@ func CommonType(t, u Type) (Type, bool) {
 	switch {
 	case t.Kind == KindNull, t.Equal(u), t.IsInteger() && u.IsInteger(), t.IsInstant() && u.IsInstant():
 		return u, true
+	case u.HasNanos() && t.IsTime():
+		if t.HasZone() {
+			return NanoTimestampTZ, true
+		}
+		return u, true
 	case t.Kind == KindText && u.Kind == KindText:
 		return commonText(t, u)
 	case t.IsNumeric() && u.Kind == KindDecimal:
@@ -79,6 +84,8 @@ func Widens(from, to Type) bool {
 		return from.IsFixedPoint()
 	case to.Kind == KindDouble:
 		return from.IsFixedPoint() || from.IsFloat()
+	case from.HasNanos():
+		return to.Kind == KindNanoTimestampTZ
 	default:
 		return (from.IsInteger() && to.IsInteger() || from.IsInstant() && to.IsInstant()) && from.Kind < to.Kind
 	}
@@ -101,9 +108,9 @@ func castable(from, to Type) bool {
 	case from.Kind == KindText:
 		return !to.IsNested()
 	default:
-		return to.Kind == KindText || either(Type.IsNumeric, Type.IsNumeric) || either(Type.IsInstant, Type.IsInstant) ||
+		return to.Kind == KindText || either(Type.IsNumeric, Type.IsNumeric) || either(Type.IsTime, Type.IsTime) ||
 			either(is(KindBoolean), Type.IsInteger) || either(is(KindTime), is(KindInterval)) ||
-			is(KindTimestamp, KindTimestampTZ)(from) && to.Kind == KindTime
+			from.IsTimestamp() && to.Kind == KindTime
 	}
 }
 
@@ -118,8 +125,15 @@ func NewCast(e Expr, to Type, try bool) (Expr, error) {
 	if e.Type().Equal(to) {
 		return e, nil
 	}
-	if local, ok := e.(*Literal); ok && local.UTCOffset != 0 && to.Kind == KindTimestampTZ {
-		return &Literal{Of: to, Value: local.Value.(int64) - local.UTCOffset}, nil
+	if parameter, ok := e.(*Literal); ok && to.HasZone() && parameter.UTCOffset != 0 {
+		instant := &Literal{Of: TimestampTZ, Value: parameter.Value.(int64) - parameter.UTCOffset, Nanos: parameter.Nanos}
+		return NewCast(instant, to, try)
+	}
+	if parameter, ok := e.(*Literal); ok && to.HasNanos() && parameter.Nanos != 0 {
+		value, err := scalar.JoinNanos(parameter.Value.(int64), parameter.Nanos)
+		if err == nil {
+			return NewCast(&Literal{Of: parameter.Of.InNanos(), Value: value}, to, try)
+		}
 	}
 	return &Cast{Arg: e, To: to, Try: try}, nil
 }
@@ -130,7 +144,11 @@ func Coerce(e Expr, to Type) (Expr, error) {
 		if to.Subtype == SubtypeOpaque {
 			return &Cast{Arg: &Literal{Of: Text, Value: text}, To: to}, nil // which only its engine can compute
 		}
-		value, err := castText(to, text)
+		zone, err := zoneOf(e.(*Literal))
+		if err != nil {
+			return nil, err
+		}
+		value, err := castText(to, text, zone)
 		return &Literal{Of: to, Value: value}, err
 	}
 	common, ok := unifiedType(e.Type(), to)
@@ -143,6 +161,13 @@ func Coerce(e Expr, to Type) (Expr, error) {
 		}
 	}
 	return NewCast(e, to, false)
+}
+
+func zoneOf(l *Literal) (scalar.Zone, error) {
+	if l.Zone == "" {
+		return scalar.Zone{}, nil
+	}
+	return scalar.LoadZone(l.Zone)
 }
 
 // mismatchError says that types do not fit together, as opposed to a literal being malformed.

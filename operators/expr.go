@@ -22,6 +22,11 @@ type Literal struct {
 	// UTCOffset is for a TIMESTAMP parameter whose zone is known: it is the microseconds that its clock is ahead of UTC.
 	// It counts only where the literal is cast to a timestamp with a zone. JDBC has one class for both types.
 	UTCOffset int64
+	// Nanos is for a parameter that is a timestamp: the nanoseconds after Value. They count only where the literal
+	// meets a TIMESTAMP(9).
+	Nanos int64
+	// Zone names the time zone in which untyped text is read as an instant, unless it has its own. Empty is UTC.
+	Zone string
 }
 
 // Call applies a scalar function. Build one with [NewCall].

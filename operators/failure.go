@@ -24,7 +24,7 @@ func MayFail(e Expr) bool {
 }
 
 func safeCast(from, to Type) bool {
-	return Widens(from, to) || from.IsInstant() && to.IsInstant() || Relabels(from, to) ||
+	return Widens(from, to) || from.IsTime() && to.IsInstant() || Relabels(from, to) ||
 		to.IsPlainText() && from.Kind != KindBytes
 }
 
@@ -39,6 +39,8 @@ func safeArguments(e *Call) bool {
 		return e.Result.IsInteger() && !slices.ContainsFunc(e.Args, wide)
 	case Divide, Modulo:
 		return e.Result.IsInteger() && literalFrom(e.Args[1], 1)
+	case Extract:
+		return !ExtractsGrowingField(e)
 	case "date_trunc":
 		unit, _ := literalText(e.Args[0])
 		return len(e.Args) == 2 && slices.Contains(TruncatedUnits(e.Result), unit) // a zone may be unknown

@@ -38,7 +38,7 @@ type ReadOptions struct {
 	Except *int64 `yaml:"-"`
 	// Copies is set by a job, not by its author. A source that guesses no types ignores it.
 	Copies []ColumnCopy `yaml:"-"`
-	// Exact makes Parquet refuse a value with nanoseconds instead of rounding it. A job sets it for a file that it is
+	// Exact makes Parquet refuse a TIME or a duration with nanoseconds instead of rounding it. A job sets it for a file that it is
 	// about to rewrite.
 	Exact bool `yaml:"-"`
 }

@@ -84,13 +84,13 @@ var coreFunctions = map[Func]function{
 	Add: {typing: oneOf(arithmetic(Add),
 		commutes(Date, Date, BigInt), commutes(Timestamp, Timestamp, Interval),
 		commutes(TimestampTZ, TimestampTZ, Interval), commutes(Time, Time, Interval),
-		signature(Interval, Interval, Interval), commutes(Timestamp, Date, Time))},
+		signature(Interval, Interval, Interval), commutes(Timestamp, Date, Time), movesNanos(commutes))},
 	Subtract: {typing: oneOf(arithmetic(Subtract),
 		signature(Integer, Date, Date), signature(Date, Date, BigInt),
 		signature(Interval, Timestamp, Timestamp), signature(Interval, TimestampTZ, TimestampTZ),
 		signature(Interval, Time, Time), signature(Timestamp, Timestamp, Interval),
 		signature(TimestampTZ, TimestampTZ, Interval), signature(Time, Time, Interval),
-		signature(Interval, Interval, Interval))},
+		signature(Interval, Interval, Interval), movesNanos(inOrder))},
 	Multiply: {typing: oneOf(arithmetic(Multiply), commutes(Interval, Interval, Double))},
 	Divide:   {typing: oneOf(arithmetic(Divide), signature(Interval, Interval, Double))},
 	Modulo:   {typing: arithmetic(Modulo)},
@@ -150,7 +150,7 @@ var coreFunctions = map[Func]function{
 
 	// The first argument of extract is a literal that names the unit, in lower case and singular. That of date_trunc
 	// may be any text.
-	Extract:      {typing: extracts, total: true},
+	Extract:      {typing: extracts},
 	"date_trunc": {typing: truncatesTime},
 	// timezone is AT TIME ZONE, with the zone first.
 	"timezone":       {typing: changesZone},
@@ -170,7 +170,8 @@ var coreFunctions = map[Func]function{
 	"array_to_string": {typing: signature(Text, List(Text), Text), total: true},
 	"generate_series": {typing: oneOf(signature(List(BigInt), BigInt, BigInt, BigInt),
 		signature(List(AnyDecimal), AnyDecimal, AnyDecimal, AnyDecimal),
-		signature(List(Timestamp), Timestamp, Timestamp, Interval))},
+		signature(List(Timestamp), Timestamp, Timestamp, Interval),
+		signature(List(TimestampTZ), TimestampTZ, TimestampTZ, Interval))},
 }
 
 // ScalarFuncs returns every scalar function, sorted.

@@ -11,14 +11,44 @@ const (
 	// ReadISO is a cast from text to a date, a time or a timestamp that takes only the forms of [ParseValue]. A write
 	// converts text by it, since nothing says there whether 01/02/03 is in January.
 	ReadISO Func = "read ISO text"
+	// NearestNanos converts a timestamp to nanoseconds, or to the nearest finite value if it is out of their range.
+	NearestNanos Func = "nearest nanoseconds"
+	// ExactMicros converts a timestamp to microseconds, or fails if that drops a digit. Its second argument names the
+	// column.
+	ExactMicros Func = "exact microseconds"
+)
+
+// These functions stand in for others when the time zone is not UTC. Each takes that zone's name as its last argument.
+const (
+	AddInZone      Func = "+ in zone"
+	SeriesInZone   Func = "generate_series in zone"
+	ToCharInZone   Func = "to_char in zone"
+	StrftimeInZone Func = "strftime in zone"
+	ParseInZone    Func = "to_timestamp in zone"
+	// OffsetInZone gives the seconds that the zone is ahead of UTC at an instant.
+	OffsetInZone Func = "offset in zone"
+	// ReadInZone and TryReadInZone are the casts from text.
+	ReadInZone    Func = "read in zone"
+	TryReadInZone Func = "try to read in zone"
+	// ShowInZone and ShowISOInZone replace each instant in a value, however it is nested, with its text: as a cast
+	// writes it, and as JSON has it.
+	ShowInZone    Func = "show in zone"
+	ShowISOInZone Func = "show as ISO in zone"
 )
 
 // timeFunctions returns the rarer functions of dates and times.
 func timeFunctions() map[Func]function {
 	justifies := function{typing: signature(Interval, Interval)}
+	hidden, hiddenTotal := function{hidden: true}, function{hidden: true, total: true}
 	return map[Func]function{
 		RoundSeconds: {typing: keepsTime},
-		ReadISO:      {hidden: true},
+		ReadISO:      hidden,
+		NearestNanos: hiddenTotal,
+		ExactMicros:  hidden,
+
+		AddInZone: hidden, SeriesInZone: hidden, ToCharInZone: hidden, StrftimeInZone: hidden, ParseInZone: hidden,
+		OffsetInZone: hiddenTotal, ReadInZone: hidden, TryReadInZone: hiddenTotal,
+		ShowInZone: hiddenTotal, ShowISOInZone: hiddenTotal,
 
 		"date_bin":     {typing: binsTime},
 		"justify_days": justifies, "justify_hours": justifies, "justify_interval": justifies,

@@ -23,7 +23,8 @@ func neverNull(e Expr, notNull func(Column) bool) bool {
 	case *Literal:
 		return e.Value != nil
 	case *Cast:
-		return !e.Try && neverNull(e.Arg, notNull)
+		takesClock := e.To.Kind == KindTime && e.Arg.Type().IsTime() // an infinite timestamp has none
+		return !e.Try && !takesClock && neverNull(e.Arg, notNull)
 	case *Case:
 		return neverNull(e.Else, notNull) && !slices.ContainsFunc(e.Whens, func(w When) bool { return mayBeNull(w.Then) })
 	case *Call:
@@ -32,8 +33,10 @@ func neverNull(e Expr, notNull func(Column) bool) bool {
 			return true
 		case Coalesce:
 			return slices.ContainsFunc(e.Args, func(arg Expr) bool { return neverNull(arg, notNull) })
+		case Extract:
+			return (ExtractsGrowingField(e) || !e.Args[1].Type().IsTime()) && neverNull(e.Args[1], notNull)
 		case And, Or, Not, Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual, In, Like,
-			Add, Subtract, Multiply, Divide, Modulo, Negate, Concat, Extract:
+			Add, Subtract, Multiply, Divide, Modulo, Negate, Concat:
 			return !slices.ContainsFunc(e.Args, mayBeNull)
 		}
 	}

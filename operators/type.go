@@ -27,6 +27,8 @@ const (
 	KindTimestampTZ
 	KindTime
 	KindInterval
+	KindNanoTimestamp   // TIMESTAMP(9), which only files have
+	KindNanoTimestampTZ // TIMESTAMPTZ(9)
 	KindList
 	KindStruct
 	KindMap
@@ -89,6 +91,9 @@ var (
 	Timestamp   = Type{Kind: KindTimestamp}
 	TimestampTZ = Type{Kind: KindTimestampTZ}
 	Interval    = Type{Kind: KindInterval}
+
+	NanoTimestamp   = Type{Kind: KindNanoTimestamp}
+	NanoTimestampTZ = Type{Kind: KindNanoTimestampTZ}
 )
 
 // AnyDecimal is NUMERIC without a scale. A value is held as the text that PostgreSQL prints for it.
@@ -142,7 +147,7 @@ func (t Type) IsNumeric() bool { return t.Kind >= KindSmallInt && t.Kind <= Kind
 // IsFixedPoint reports whether t is an integer or a DECIMAL, whose values are held as digits of one scale.
 func (t Type) IsFixedPoint() bool { return t.IsInteger() || t.Kind == KindDecimal }
 
-// IsInstant reports whether t is a date or a timestamp.
+// IsInstant reports whether t is a date, or a timestamp in microseconds.
 func (t Type) IsInstant() bool { return t.Kind >= KindDate && t.Kind <= KindTimestampTZ }
 
 // IsNested reports whether t is a list, a struct or a map.
@@ -176,7 +181,8 @@ func (t Type) Alike(u Type) bool {
 
 var kindNames = [...]string{
 	"NULL", "BOOLEAN", "SMALLINT", "INTEGER", "BIGINT", "DECIMAL", "NUMERIC", "REAL", "DOUBLE", "TEXT", "BYTES",
-	"DATE", "TIMESTAMP", "TIMESTAMPTZ", "TIME", "INTERVAL", "LIST", "STRUCT", "MAP", "OBJECT", "UNSUPPORTED",
+	"DATE", "TIMESTAMP", "TIMESTAMPTZ", "TIME", "INTERVAL", "TIMESTAMP(9)", "TIMESTAMPTZ(9)",
+	"LIST", "STRUCT", "MAP", "OBJECT", "UNSUPPORTED",
 }
 
 // String returns the kind's name in SQL.

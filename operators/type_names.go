@@ -70,6 +70,9 @@ func ParseType(text string) (Type, error) {
 	}
 	switch {
 	case size == "", t.Kind == KindText && scale == "":
+	case t.IsTimestamp() && size == "6" && scale == "":
+	case t.IsTimestamp() && size == "9" && scale == "":
+		t = t.InNanos()
 	case t.Kind == KindNumeric:
 		digits, _ := strconv.Atoi(size) // the pattern admits only numbers that fit
 		places, _ := strconv.Atoi(cmp.Or(scale, "0"))

@@ -36,6 +36,13 @@ func resolve(f Func, typing typing, args []Expr) ([]Expr, Type, error) {
 		return nil, Null, fmt.Errorf("there is no function %s", f)
 	}
 	typed, result, err := typing(args)
+	if isMismatch(err) && slices.ContainsFunc(args, hasNanos) { // most functions of times take only microseconds
+		inMicros := make([]Expr, len(args))
+		for i, arg := range args {
+			inMicros[i] = InMicros(arg)
+		}
+		typed, result, err = typing(inMicros)
+	}
 	if !isMismatch(err) {
 		return typed, result, err
 	}
@@ -91,11 +98,11 @@ func signature(result Type, parameters ...Type) typing {
 
 // commutes takes two arguments in either order, and leaves them in the order given here.
 func commutes(result, first, second Type) typing {
-	inOrder := signature(result, first, second)
-	return oneOf(inOrder, func(args []Expr) ([]Expr, Type, error) {
+	asGiven := signature(result, first, second)
+	return oneOf(asGiven, func(args []Expr) ([]Expr, Type, error) {
 		swapped := slices.Clone(args)
 		slices.Reverse(swapped)
-		return inOrder(swapped)
+		return asGiven(swapped)
 	})
 }
 
@@ -133,6 +140,9 @@ func unifies(fewest, most int) typing { return converts(fewest, most, Unify) }
 // compares converts its arguments as an operator does, so a REAL beside another kind of number becomes a DOUBLE.
 func compares(fewest, most int) typing {
 	return returning(Boolean, converts(fewest, most, func(args ...Expr) ([]Expr, error) {
+		if slices.ContainsFunc(args, hasNanos) {
+			args = comparableWithNanos(args)
+		}
 		return unify(args, CommonType, Type.Alike)
 	}))
 }

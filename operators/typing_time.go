@@ -2,6 +2,7 @@ package operators
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,6 +26,9 @@ func extracts(args []Expr) ([]Expr, Type, error) {
 		args = []Expr{args[0], NullOf(Timestamp)}
 	}
 	units := []string{"epoch"}
+	if hasNanos(args[1]) {
+		return extractsFromNanos(args)
+	}
 	switch args[1].Type().Kind {
 	case KindDate:
 		units = slices.Concat(units, spanUnits, calendarUnits, []string{"julian"})
@@ -50,6 +54,49 @@ func extracts(args []Expr) ([]Expr, Type, error) {
 		result = Decimal(8, 3)
 	}
 	return []Expr{unit, args[1]}, result, err
+}
+
+// nanoFields has the types of the fields that show a timestamp's nanoseconds.
+var nanoFields = map[string]Type{
+	"epoch": Decimal(27, 9), "second": Decimal(11, 9), "millisecond": Decimal(11, 6), "microsecond": Decimal(11, 3),
+	"nanosecond": Decimal(11, 0),
+}
+
+func extractsFromNanos(args []Expr) ([]Expr, Type, error) {
+	unit, err := timeUnit(args[0], args[1].Type(), slices.Sorted(maps.Keys(nanoFields)))
+	if err != nil {
+		return extracts([]Expr{args[0], InMicros(args[1])})
+	}
+	return []Expr{unit, args[1]}, nanoFields[unit.Value.(string)], nil
+}
+
+// growingUnits are the fields that are infinite for an infinite date or timestamp. Its other fields are NULL.
+var growingUnits = []string{"epoch", "julian", "year", "isoyear", "decade", "century", "millennium"}
+
+// ExtractsGrowingField reports whether e takes from a date or a timestamp a field that grows without end, such as the
+// year. That fails for an infinite value, since the result is a DECIMAL.
+func ExtractsGrowingField(e Expr) bool {
+	args, ok := AsCall(e, Extract)
+	if !ok {
+		return false
+	}
+	unit, _ := literalText(args[0])
+	return args[1].Type().IsTime() && slices.Contains(growingUnits, unit)
+}
+
+// inOrder is [signature] for two arguments.
+func inOrder(result, first, second Type) typing { return signature(result, first, second) }
+
+// movesNanos takes a timestamp in nanoseconds and an interval, in the orders that form allows.
+func movesNanos(form func(result, first, second Type) typing) typing {
+	return func(args []Expr) ([]Expr, Type, error) {
+		at := slices.IndexFunc(args, hasNanos)
+		if at < 0 {
+			return nil, Null, errNoOverload
+		}
+		t := args[at].Type()
+		return form(t, t, Interval)(args)
+	}
 }
 
 // TruncatedUnits returns the units that date_trunc takes for a type.
@@ -103,10 +150,19 @@ func changesZone(args []Expr) ([]Expr, Type, error) {
 	if len(args) == 2 && args[0].Type().Kind == KindInterval {
 		zone = Interval
 	}
-	if len(args) == 2 && args[1].Type().Kind == KindTimestamp {
-		return signature(TimestampTZ, zone, Timestamp)(args)
+	if len(args) != 2 {
+		return nil, Null, errNoOverload
 	}
-	return signature(Timestamp, zone, TimestampTZ)(args)
+	switch args[1].Type().Kind {
+	case KindTimestamp:
+		return signature(TimestampTZ, zone, Timestamp)(args)
+	case KindNanoTimestamp:
+		return signature(NanoTimestampTZ, zone, NanoTimestamp)(args)
+	case KindNanoTimestampTZ:
+		return signature(NanoTimestamp, zone, NanoTimestampTZ)(args)
+	default:
+		return signature(Timestamp, zone, TimestampTZ)(args)
+	}
 }
 
 func timeUnit(e Expr, of Type, units []string) (*Literal, error) {

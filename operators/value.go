@@ -14,8 +14,11 @@ import "github.com/wayang/wayang/internal/base/scalar"
 //	DATE                      int64, days since 1970-01-01
 //	TIME                      int64, microseconds since midnight
 //	TIMESTAMP, TIMESTAMPTZ    int64, microseconds since 1970-01-01 (in UTC)
+//	TIMESTAMP(9)              int64, nanoseconds since 1970-01-01; with a zone too
 //	INTERVAL                  Span
 //	list, struct, map         []Value, holding the elements, members or entries
+//
+// An infinite date is ±[math.MaxInt32], and an infinite timestamp ±[math.MaxInt64].
 type Value = any
 
 // Int128 is a signed 128-bit integer: a decimal's digits.

@@ -8,15 +8,17 @@ import (
 	"github.com/wayang/wayang/internal/base/scalar"
 )
 
-// castText is [ParseValue] with every form of a date or time that SQL has.
-func castText(t Type, text string) (Value, error) {
+// castText is [ParseValue] with every form of a date or time that SQL has. A time that names no zone is in the given one.
+func castText(t Type, text string, zone scalar.Zone) (Value, error) {
 	switch t.Kind {
 	case KindDate:
 		return scalar.CastDate(text)
 	case KindTime:
 		return scalar.CastTime(text)
 	case KindTimestamp, KindTimestampTZ:
-		return scalar.CastTimestamp(text, t.Kind == KindTimestampTZ)
+		return zone.CastTimestamp(text, t.HasZone())
+	case KindNanoTimestamp, KindNanoTimestampTZ:
+		return scalar.ReadNanos(zone.CastTimestamp, text, t.HasZone())
 	default:
 		return ParseValue(t, text)
 	}
@@ -47,6 +49,8 @@ func ParseValue(t Type, text string) (Value, error) {
 		return scalar.ParseTime(text)
 	case KindTimestamp, KindTimestampTZ:
 		return scalar.ParseTimestamp(text, t.Kind == KindTimestampTZ)
+	case KindNanoTimestamp, KindNanoTimestampTZ:
+		return scalar.ReadNanos(scalar.ParseTimestamp, text, t.HasZone())
 	case KindInterval:
 		return scalar.ParseInterval(text)
 	default:
@@ -98,6 +102,8 @@ func appendInt(t Type, value int64) []byte {
 		return scalar.AppendTime(nil, value)
 	case KindTimestamp, KindTimestampTZ:
 		return scalar.AppendTimestamp(nil, value, t.Kind == KindTimestampTZ)
+	case KindNanoTimestamp, KindNanoTimestampTZ:
+		return scalar.AppendNanos(nil, value, t.HasZone())
 	default:
 		return strconv.AppendInt(nil, value, 10)
 	}

@@ -87,16 +87,16 @@ func (a averages) splitOverFrames(calls []operators.WindowCall) (split []operato
 	return split
 }
 
-// meetsNumeric reports whether a node takes, computes or gives a NUMERIC.
-func meetsNumeric(n operators.Node) bool {
-	isNumeric := func(c operators.Column) bool { return c.Type.HasNumeric() }
-	givesNumeric := func(n operators.Node) bool { return slices.ContainsFunc(n.Columns(), isNumeric) }
-	computesNumeric := func(e operators.Expr) bool {
-		return operators.Contains(e, func(e operators.Expr) bool { return e.Type().HasNumeric() })
+// meetsType reports whether a node takes, computes or gives a value whose type passes a test.
+func meetsType(n operators.Node, test func(operators.Type) bool) bool {
+	passes := func(c operators.Column) bool { return c.Type.Contains(test) }
+	gives := func(n operators.Node) bool { return slices.ContainsFunc(n.Columns(), passes) }
+	computes := func(e operators.Expr) bool {
+		return operators.Contains(e, func(e operators.Expr) bool { return e.Type().Contains(test) })
 	}
-	if loop, ok := n.(*operators.Loop); ok && slices.ContainsFunc(operators.PostOrder(loop.Body()...), meetsNumeric) {
+	meets := func(n operators.Node) bool { return meetsType(n, test) }
+	if loop, ok := n.(*operators.Loop); ok && slices.ContainsFunc(operators.PostOrder(loop.Body()...), meets) {
 		return true
 	}
-	return givesNumeric(n) || slices.ContainsFunc(n.Inputs(), givesNumeric) ||
-		slices.ContainsFunc(operators.Expressions(n), computesNumeric)
+	return gives(n) || slices.ContainsFunc(n.Inputs(), gives) || slices.ContainsFunc(operators.Expressions(n), computes)
 }

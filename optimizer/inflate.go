@@ -70,8 +70,11 @@ func (p *planner) required(n operators.Node) (int, error) {
 		return -1, err
 	}
 	err = p.accepts(pinned, n)
-	if err != nil && !p.sites[pinned].Numerics && meetsNumeric(n) {
+	if err != nil && !p.sites[pinned].Numerics && meetsType(n, operators.Type.HasNumeric) {
 		return -1, nil // a pin holds for the rows on their way to a quotient or an average, and gives way after it
+	}
+	if err != nil && meetsType(n, operators.Type.HasNanos) {
+		return -1, nil // the file's writer chose the type, and few engines have it
 	}
 	if err != nil {
 		return -1, fmt.Errorf("%s is pinned to %s, which cannot run it: %w", operators.Describe(n), pin, err)

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/samber/lo"
 	"github.com/spf13/cobra"
@@ -110,6 +109,7 @@ type sqlSession struct {
 	csv     wayang.WriteOptions
 
 	readOnly bool
+	timeZone string                     // as it was set; empty for UTC
 	views    map[string]compiler.Source // the temporary ones
 	printed  bool                       // the current script has printed a result
 }
@@ -140,6 +140,8 @@ func (s *sqlSession) runStatement(ctx context.Context, source compiler.Source) e
 	first := st.peek()
 	var rows *wayang.Table
 	switch {
+	case st.accept("show", "time", "zone"), st.accept("show", "timezone"):
+		rows, err = s.showTimeZone(wc), st.end()
 	case st.accept("show"):
 		rows, err = showTables(wc, st)
 	case st.accept("describe"), st.accept("desc"):
@@ -147,7 +149,10 @@ func (s *sqlSession) runStatement(ctx context.Context, source compiler.Source) e
 	case st.accept("summarize"):
 		rows, err = s.summarizeColumns(ctx, wc, st)
 	case st.accept("set"):
-		return setTimeZone(st)
+		return s.setTimeZone(st)
+	case st.accept("reset", "time", "zone"), st.accept("reset", "timezone"):
+		s.useTimeZone("")
+		return st.end()
 	case st.accept("create", "table"):
 		return s.write(ctx, wc, st, s.createTable)
 	case st.accept("insert"):
@@ -174,19 +179,4 @@ func (s *sqlSession) runStatement(ctx context.Context, source compiler.Source) e
 		return source.Errorf(first.Start, "this statement is not a query, nor one of %s", others)
 	}
 	return err
-}
-
-// setTimeZone accepts the one zone that sessions have. It reads:
-//
-//	[SESSION] (TIME ZONE | timezone (TO | =)) zone
-func setTimeZone(st *statement) error {
-	st.accept("session")
-	if !st.accept("time", "zone") && !st.accept("timezone", "to") && !st.accept("timezone", "=") {
-		return st.errorf("SET can only set TIME ZONE")
-	}
-	if !slices.Contains([]string{"utc", "etc/utc", "gmt", "default"}, strings.ToLower(st.peek().Text)) {
-		return st.errorf("the time zone is always UTC; convert a value with AT TIME ZONE")
-	}
-	st.next()
-	return st.end()
 }

@@ -46,7 +46,10 @@ func TestSQLStatements(t *testing.T) {
 		{"--data exports", "CREATE TEMP VIEW a AS SELECT 1", "", "already a table"},
 		{"--data exports", "DROP VIEW a", "", "no temporary view"},
 		{"", "SET TIME ZONE 'UTC'; SET timezone = utc", "", ""},
-		{"", "SET TIME ZONE 'Europe/Oslo'", "", "always UTC"},
+		{"", "SET TIME ZONE 'Europe/Oslo'; SELECT TIMESTAMPTZ '2026-07-01 22:30Z' AS t", "t\n2026-07-02 00:30:00+02\n", ""},
+		{"", "SET TIME ZONE INTERVAL '-08:30' HOUR TO MINUTE; SELECT to_timestamp(0) t", "t\n1969-12-31 15:30:00-08:30\n", ""},
+		{"", "SET TIME ZONE -7; RESET timezone; SHOW TIME ZONE", "TimeZone\nUTC\n", ""},
+		{"", "SET TIME ZONE 'Mars/Olympus'", "", `query:1:15: time zone "Mars/Olympus" not recognized`},
 
 		{"", "COPY (SELECT * FROM 'exports') TO 'all.parquet'; SELECT count(*) FROM 'all.parquet'", "count\n4\n", ""},
 		{"", "COPY (SELECT 1 / (id - 4) FROM 'exports') TO 'all.parquet'", "", "division by zero"},

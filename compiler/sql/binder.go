@@ -25,6 +25,9 @@ type Binder struct {
 	Functions map[string]*operators.GoFunction
 	// Now is the value of now() and current_date. If it is zero, each call takes the time at its start.
 	Now time.Time
+	// TimeZone is the zone of current_date, and of quoted text that is read as an instant. Empty is UTC. Casts and
+	// functions are bound as in UTC; the job restates them for the zone.
+	TimeZone string
 }
 
 // Named is an expression and its name. With no Name, Expr is a select list, such as "a, b + 1 AS c" or "t.*".

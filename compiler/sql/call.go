@@ -94,6 +94,10 @@ func (s *scope) call(c *call) operators.Expr {
 
 // shorthand binds what a call stands for. If that is a call too, it takes over the modifiers.
 func (s *scope) shorthand(c *call, meaning *syntax.Expr) operators.Expr {
+	if c.name == "date_part" {
+		s.refuseModifiers(c)
+		return s.datePart(c.at, s.expr(meaning))
+	}
 	if meaning.Kind != syntax.Call {
 		s.refuseModifiers(c)
 		return s.expr(meaning)
@@ -153,9 +157,10 @@ func (s *scope) typedCall(c *call, args []operators.Expr) operators.Expr {
 		return s.similarSubstring(c, args[0])
 	case c.written == "substring" && has(1, operators.KindText):
 		return s.regexpSubstring(c, args)
-	case c.name == "age" && len(args) == 2 && (has(0, operators.KindTimestampTZ) || has(1, operators.KindTimestampTZ)):
+	case c.name == "age" && len(args) == 2 && (args[0].Type().HasZone() || args[1].Type().HasZone()):
 		for i, arg := range args {
-			args[i] = s.convert(c.at, s.coerce(c.at, arg, operators.TimestampTZ, "age"), operators.Timestamp, false)
+			instant := s.coerce(c.at, operators.InMicros(arg), operators.TimestampTZ, "age")
+			args[i] = s.convert(c.at, instant, operators.Timestamp, false)
 		}
 	case (c.name == "round" || c.name == "trunc") && len(args) == 2:
 		args[1] = s.places(c.args[1].Start(), args[1])
@@ -169,7 +174,7 @@ func (s *scope) typedCall(c *call, args []operators.Expr) operators.Expr {
 	case !slices.Contains(scalarFuncs(), operators.Func(c.name)):
 		return s.errorf(c.at, "%s cannot take this number of arguments: %d", c.written, len(args))
 	}
-	return s.apply(c.at, operators.Func(c.name), args...)
+	return withInfiniteConstants(s.apply(c.at, operators.Func(c.name), args...))
 }
 
 // nullIf compares two values as = does. Its result is the first value, which therefore keeps its own type, except that
@@ -182,7 +187,7 @@ func (s *scope) nullIf(at int, value, other operators.Expr) operators.Expr {
 	}
 	staysExact :=
 		own.Kind == operators.KindDecimal && compared.IsFixedPoint()
-	keepsType := own.Kind == operators.KindReal || own.IsInstant() || staysExact
+	keepsType := own.Kind == operators.KindReal || own.IsTime() || staysExact
 	if !keepsType || own.Alike(compared) {
 		return result
 	}

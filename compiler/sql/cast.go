@@ -13,7 +13,7 @@ func (s *scope) cast(e *syntax.Expr) operators.Expr {
 		return &operators.Literal{Of: to.Type, Value: []operators.Value{}}
 	}
 	value := s.expr(valueSyntax)
-	if to.Kind >= operators.KindDate && to.Kind <= operators.KindInterval {
+	if to.Kind >= operators.KindDate && to.Kind <= operators.KindNanoTimestampTZ {
 		return s.timeCast(e, value)
 	}
 	if written, ok := quotedText(value); ok && to.Kind == operators.KindList && e.Kind == syntax.Cast {
@@ -122,7 +122,8 @@ func fold(e operators.Expr) (*operators.Literal, bool) {
 		}
 		keepsDigits := from.IsInteger() && e.To.IsNumeric() || from.Kind == operators.KindNumeric && e.To.IsFloat() ||
 			from.Kind == operators.KindDecimal && e.To.Kind == operators.KindDecimal && from.Scale <= e.To.Scale
-		if from.Kind != operators.KindReal && (operators.Widens(from, e.To) || keepsDigits) {
+		dependsOnZone := e.To.HasZone() && !from.HasZone()
+		if from.Kind != operators.KindReal && !dependsOnZone && (operators.Widens(from, e.To) || keepsDigits) {
 			value, err := operators.ParseValue(e.To, operators.FormatValue(from, args[0]))
 			return &operators.Literal{Of: e.To, Value: value}, err == nil
 		}

@@ -34,7 +34,7 @@ func (s *scope) exprOfKind(e *syntax.Expr) operators.Expr {
 	case syntax.Name:
 		return s.column(e)
 	case syntax.String:
-		return &operators.Literal{Of: operators.Text, Value: e.Text, Untyped: true}
+		return &operators.Literal{Of: operators.Text, Value: e.Text, Untyped: true, Zone: s.TimeZone}
 	case syntax.Number:
 		return s.number(e.At, e.Text)
 	case syntax.Parameter:
@@ -131,7 +131,8 @@ func (s *scope) number(at int, digits string) operators.Expr {
 
 func (s *scope) keyword(e *syntax.Expr) operators.Expr {
 	now := s.Now.UnixMicro()
-	day, timeOfDay := scalar.FloorDiv(now, scalar.MicrosPerDay)
+	local := s.localTime(e.At, now)
+	day, timeOfDay := scalar.FloorDiv(local, scalar.MicrosPerDay)
 	switch e.Text {
 	case "null":
 		return null()
@@ -144,7 +145,7 @@ func (s *scope) keyword(e *syntax.Expr) operators.Expr {
 	case "current_timestamp":
 		return &operators.Literal{Of: operators.TimestampTZ, Value: now}
 	case "localtimestamp":
-		return &operators.Literal{Of: operators.Timestamp, Value: now}
+		return &operators.Literal{Of: operators.Timestamp, Value: local}
 	default:
 		return s.unexpected(e.At)
 	}

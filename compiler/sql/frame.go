@@ -55,7 +55,7 @@ func (s *scope) rangeOffsetType(spec *windowSpec, offset *syntax.Expr) operators
 		return operators.BigInt
 	}
 	switch key := spec.order[0].expr.Type(); {
-	case key.IsInstant(), key.Kind == operators.KindTime, key.Kind == operators.KindInterval:
+	case key.IsTime(), key.Kind == operators.KindTime, key.Kind == operators.KindInterval:
 		return operators.Interval
 	case key.IsNumeric():
 		common, ok := operators.CommonType(key, s.in("a frame's offset", 0).expr(offset).Type())

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"math"
 	"strings"
 
 	"github.com/wayang/wayang/compiler/sql/internal/syntax"
@@ -81,4 +82,52 @@ func (s *scope) roundedSeconds(at int, value operators.Expr, digits int64) opera
 		return &operators.Literal{Of: operators.Interval, Value: rounded}
 	}
 	return s.apply(at, operators.RoundSeconds, value, operators.Int(digits))
+}
+
+// localTime returns what the clocks of the time zone show at an instant.
+func (s *scope) localTime(at int, instant int64) int64 {
+	if s.TimeZone == "" {
+		return instant
+	}
+	zone, err := scalar.LoadZone(s.TimeZone)
+	s.check(at, err)
+	return instant + zone.OffsetAt(instant)
+}
+
+// datePart converts the result of extract to a DOUBLE, which unlike a DECIMAL holds the year of an infinite date.
+func (s *scope) datePart(at int, extracted operators.Expr) operators.Expr {
+	finite := s.convert(at, extracted, operators.Double, false)
+	if !operators.ExtractsGrowingField(extracted) {
+		return finite
+	}
+	moment := extracted.Operands()[1]
+	epoch := &operators.Literal{Of: moment.Type(), Value: int64(0)}
+	infinity := func(sign int) operators.Expr { return &operators.Literal{Of: operators.Double, Value: math.Inf(sign)} }
+	return &operators.Case{
+		Whens: []operators.When{
+			{Condition: s.apply(at, "isfinite", moment), Then: finite},
+			{Condition: operators.Predicate(operators.Greater, moment, epoch), Then: infinity(1)},
+			{Condition: operators.Predicate(operators.Less, moment, epoch), Then: infinity(-1)},
+		},
+		Else: operators.NullOf(operators.Double),
+	}
+}
+
+// withInfiniteConstants turns the year, or a like field, of an infinite constant into a NUMERIC infinity.
+func withInfiniteConstants(e operators.Expr) operators.Expr {
+	if !operators.ExtractsGrowingField(e) {
+		return e
+	}
+	constant, ok := e.Operands()[1].(*operators.Literal)
+	if !ok {
+		return e
+	}
+	switch value, _ := constant.Value.(int64); {
+	case !constant.Of.IsInfinite(value):
+		return e
+	case value > 0:
+		return &operators.Literal{Of: operators.AnyDecimal, Value: "Infinity"}
+	default:
+		return &operators.Literal{Of: operators.AnyDecimal, Value: "-Infinity"}
+	}
 }

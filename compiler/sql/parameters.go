@@ -101,7 +101,9 @@ func (n *inference) occursIn(e operators.Expr) bool {
 func (s *scope) parameter(e *syntax.Expr) operators.Expr {
 	switch value := s.Params[e.Text]; {
 	case value != nil:
-		return new(*value)
+		literal := *value
+		literal.Zone = s.TimeZone
+		return &literal
 	case s.inference != nil:
 		return s.inference.standIn(e.Text)
 	case e.Text[0] <= '9':

@@ -78,7 +78,7 @@ func (s *scope) rowFunctionArgs(c *call) []operators.Expr {
 }
 
 // seriesArgs completes the arguments of generate_series. As in PostgreSQL, a series has a zone unless its bounds
-// are timestamps without one; in UTC that changes only its type.
+// are timestamps without one. In UTC that changes only its type, so it is computed without the zone and shown with it.
 func (s *scope) seriesArgs(at int, args []operators.Expr) (_ []operators.Expr, zoned bool) {
 	if len(args) == 2 {
 		return append(args, operators.Int(1)), false
@@ -86,14 +86,19 @@ func (s *scope) seriesArgs(at int, args []operators.Expr) (_ []operators.Expr, z
 	if len(args) != 3 {
 		return args, false
 	}
-	bounds, err := operators.Unify(args[:2]...)
+	bounds, err := operators.Unify(operators.InMicros(args[0]), operators.InMicros(args[1]))
 	if err != nil || !bounds[0].Type().IsInstant() {
 		return args, false
 	}
-	for i, bound := range bounds {
-		args[i] = s.convert(at, bound, operators.Timestamp, false)
+	zoned = bounds[0].Type().Kind != operators.KindTimestamp
+	computedAs := operators.Timestamp
+	if zoned && s.TimeZone != "" {
+		computedAs = operators.TimestampTZ
 	}
-	return args, bounds[0].Type().Kind != operators.KindTimestamp
+	for i, bound := range bounds {
+		args[i] = s.convert(at, bound, computedAs, false)
+	}
+	return args, zoned
 }
 
 // unnestCall sets aside a call in a select list, and returns its element.

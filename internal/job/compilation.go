@@ -85,9 +85,13 @@ func (c *Compilation) Table(ctx context.Context, name []compiler.Identifier) (co
 
 // Binder returns a binder for SQL whose parameters have the given Go values.
 func (c *Compilation) Binder(params map[string]any) (*sql.Binder, error) {
+	zone, err := c.timeZone()
+	if err != nil {
+		return nil, err
+	}
 	binder := &sql.Binder{
 		Catalog: c.catalog.Searching(c.env.SearchPath), Params: map[string]*operators.Literal{},
-		Paths: c.paths(), Functions: c.functions, Now: c.now,
+		Paths: c.paths(), Functions: c.functions, Now: c.now, TimeZone: zone,
 	}
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		literal, err := govalue.Literal(params[name])

@@ -48,6 +48,7 @@ type Settings struct {
 	Reasons    bool
 	Peek       bool
 	Paths      bool
+	TimeZone   string
 
 	CatalogName  string
 	SearchPath   []string

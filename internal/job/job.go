@@ -118,7 +118,7 @@ func (j *Job) prepare(c *Compilation) (*planned, error) {
 	if err != nil {
 		return nil, err
 	}
-	roots, err = c.withStorableNumerics(roots)
+	roots, err = c.withStorableTypes(roots)
 	if err != nil {
 		return nil, err
 	}

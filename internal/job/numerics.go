@@ -1,52 +1,47 @@
 package job
 
 import (
+	"errors"
+	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/samber/lo"
-
+	"github.com/wayang/wayang/internal/base/scalar"
+	"github.com/wayang/wayang/internal/compute/eval"
 	"github.com/wayang/wayang/internal/storage/files"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 )
 
-// storedNumeric is the type of a new column for exact NUMERICs, in a format or an engine that has one scale for a
-// column. It has the places of a quotient that PostgreSQL once stored, such as 1 / 1.3.
-var storedNumeric = operators.Decimal(operators.MaxPrecision, 20)
+// storedScales are the scales that a new column for exact NUMERICs may get, in a format or an engine that has one scale
+// for a column. It gets the first that holds all of its values. The usual one has the places of a quotient that
+// PostgreSQL once stored, such as 1 / 1.3.
+var storedScales = []int{20, 28, 36, 10, 0}
 
-// withStorableNumerics converts the NUMERICs that a job writes to a place that has no such type. A value that was
-// rounded when it was computed becomes a DOUBLE. Any other becomes a DECIMAL, or an error if it would lose a digit.
-func (c *Compilation) withStorableNumerics(roots []operators.Node) ([]operators.Node, error) {
-	roots = slices.Clone(roots)
-	for i, root := range roots {
-		write, ok := root.(*operators.Write)
-		if !ok || !slices.ContainsFunc(write.Cols, hasNumeric) || c.holdsNumerics(write.Target) {
-			continue
-		}
-		var existing []operators.Field
-		if write.Target.Platform != platforms.Go && write.Target.Mode != operators.Create {
-			table, err := c.targetTable(write.Target)
-			if err != nil {
-				return nil, err
-			}
-			existing = typedFields(table)
-		}
-		roots[i] = storable(write, existing)
+// misfits holds, by column name, the NUMERICs that earlier attempts at a job could not store.
+type misfits map[string][]string
+
+// learn notes the value that an error names, and reports whether another attempt could do better.
+func (m misfits) learn(err error) bool {
+	inexact, ok := errors.AsType[*eval.InexactError](err)
+	if !ok || slices.Contains(m[inexact.Column], inexact.Value) {
+		return false
 	}
-	return roots, nil
+	m[inexact.Column] = append(m[inexact.Column], inexact.Value)
+	return true
 }
 
-// typedFields returns the fields that convert what is written to them. The table may be nil.
-func typedFields(table *operators.Table) []operators.Field {
-	if table == nil {
-		return nil
+// typeFor returns the first DECIMAL that holds the column's known values, if there is one.
+func (m misfits) typeFor(column string) (operators.Type, bool) {
+	for _, scale := range storedScales {
+		changes := func(value string) bool {
+			digits, err := scalar.ParseDecimal(value, operators.MaxPrecision, scale)
+			return err != nil || scalar.NumberOf(digits, scale).Cmp(scalar.ReadNumber(value)) != 0
+		}
+		if !slices.ContainsFunc(m[column], changes) {
+			return operators.Decimal(operators.MaxPrecision, scale), true
+		}
 	}
-	loose, ok := table.Handle.(operators.LooselyTyped)
-	if !ok {
-		return table.Fields
-	}
-	return lo.Reject(table.Fields, func(_ operators.Field, field int) bool { return loose.IsLoose(field) })
+	return operators.Null, false
 }
 
 func hasNumeric(c operators.Column) bool { return c.Type.HasNumeric() }
@@ -61,33 +56,22 @@ func (c *Compilation) holdsNumerics(target *operators.Target) bool {
 	})
 }
 
-func storable(write *operators.Write, existing []operators.Field) *operators.Write {
-	rounded := roundedColumns(write.Input)
-	converted := *write
-	converted.Cols = slices.Clone(write.Cols)
-	var items []operators.Item
-	for i, column := range write.Cols {
-		if !hasNumeric(column) {
-			continue
-		}
-		item := operators.NewItem(column.Name, storedForm(column, rounded.Has(column), existing))
-		items, converted.Cols[i] = append(items, item), item.Column
-	}
-	converted.Input = operators.Extend(write.Input, items...)
-	return &converted
-}
-
-func storedForm(column operators.Column, rounded bool, existing []operators.Field) operators.Expr {
-	at := slices.IndexFunc(existing, func(f operators.Field) bool { return strings.EqualFold(f.Name, column.Name) })
-	if at >= 0 && (existing[at].Type.IsNumeric() || existing[at].Type.IsPlainText()) && !column.Type.IsNested() {
-		return &operators.Cast{Arg: column.Ref(), To: existing[at].Type} // as an INSERT would
-	}
+// storedNumeric converts NUMERICs for a place that has no such type. A value that was rounded when it was computed
+// becomes a DOUBLE. Any other keeps every digit: as a DECIMAL if one holds the whole column, and otherwise as TEXT.
+func (c *Compilation) storedNumeric(column operators.Column, rounded bool, existing operators.Type) operators.Expr {
 	switch t := column.Type; {
+	case (existing.IsNumeric() || existing.IsPlainText()) && !t.IsNested():
+		return &operators.Cast{Arg: column.Ref(), To: existing} // as an INSERT would
 	case t.Kind == operators.KindNumeric && rounded:
 		return &operators.Cast{Arg: column.Ref(), To: operators.Double}
 	case t.Kind == operators.KindNumeric:
-		name := &operators.Literal{Of: operators.Text, Value: column.Name}
-		return &operators.Call{Func: operators.Exactly, Args: []operators.Expr{column.Ref(), name}, Result: storedNumeric}
+		decimal, ok := c.misfits.typeFor(column.Name)
+		if !ok {
+			platforms.Warn(c.ctx, fmt.Sprintf("no DECIMAL holds every value of the column %q, so it is written as TEXT; "+
+				"cast it to choose another type", column.Name))
+			return &operators.Cast{Arg: column.Ref(), To: operators.Text}
+		}
+		return exactly(operators.Exactly, column, decimal)
 	case rounded && t.Equal(operators.List(operators.AnyDecimal)):
 		return &operators.Cast{Arg: column.Ref(), To: operators.List(operators.Double)}
 	default:

@@ -27,6 +27,10 @@ func (c *Compilation) optimize(roots []operators.Node) (*planned, error) {
 	if err := c.checkReplacements(roots); err != nil {
 		return nil, err
 	}
+	roots, err := c.inTimeZone(roots)
+	if err != nil {
+		return nil, err
+	}
 	resident, err := c.residents()
 	if err != nil {
 		return nil, err

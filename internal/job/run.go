@@ -22,6 +22,7 @@ type run struct {
 	printed   []*heldText
 	opened    map[string]platforms.Platform // those that a pipeline names
 	widened   widenings
+	misfits   misfits
 	snapshots executor.Snapshots
 	corrected []string // the errors with which catalogs have corrected their guesses
 }
@@ -30,7 +31,7 @@ func (e *Environment) newRun(ctx context.Context) *run {
 	r := &run{
 		env: e, now: time.Now(),
 		files:  &files.System{Memory: e.Memory, SpillDir: e.SpillDir, Lakes: e.Lakes},
-		opened: map[string]platforms.Platform{}, widened: widenings{},
+		opened: map[string]platforms.Platform{}, widened: widenings{}, misfits: misfits{},
 	}
 	for scheme, open := range e.Stores {
 		r.files.AddStore(scheme, open)
@@ -51,7 +52,7 @@ func (r *run) mend(err error) bool {
 		r.corrected = append(r.corrected, err.Error())
 		return true
 	}
-	return r.files.Restart(err) || r.widened.learn(err)
+	return r.files.Restart(err) || r.widened.learn(err) || r.misfits.learn(err)
 }
 
 // close releases what the job opened for itself. The job's outcome is settled by then, so a failure is a warning.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/internal/compute/govalue"
 	"github.com/wayang/wayang/jdbc/internal/wire"
 	"github.com/wayang/wayang/operators"
@@ -35,6 +36,9 @@ func parameterOf(arg driver.NamedValue) (wire.Parameter, error) {
 	}
 	p.Type = wire.ColumnOf(operators.Field{Type: literal.Of}).TypeName
 	p.Value = new(operators.FormatValue(literal.Of, literal.Value))
+	if literal.Nanos != 0 {
+		*p.Value = string(scalar.Zone{}.AppendInstant(nil, literal.Value.(int64), literal.Nanos, false))
+	}
 	if bytes, ok := arg.Value.([]byte); ok {
 		*p.Value = base64.StdEncoding.EncodeToString(bytes)
 	}

@@ -83,6 +83,9 @@ func parseJSON(t operators.Type, raw json.RawMessage) (operators.Value, error) {
 		}
 		return scalar.ParseDecimal(text, operators.MaxPrecision, int(t.Scale))
 	default:
+		if t.IsTime() {
+			text = wire.FromISO(text)
+		}
 		return operators.ParseValue(t, text)
 	}
 }
@@ -164,7 +167,7 @@ func (r *rows) ColumnTypeScanType(i int) reflect.Type {
 		return reflect.TypeFor[int64]()
 	case t.IsFloat():
 		return reflect.TypeFor[float64]()
-	case t.IsInstant():
+	case t.IsTime():
 		return reflect.TypeFor[time.Time]()
 	case t.Kind == operators.KindBytes:
 		return reflect.TypeFor[[]byte]()

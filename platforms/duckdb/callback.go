@@ -31,6 +31,9 @@ func functionFor(result operators.Type) string {
 	if result.Kind == operators.KindDecimal {
 		return fmt.Sprintf("wayang_decimal_%d_%d", widest(result).Precision, result.Scale)
 	}
+	if result.HasNanos() {
+		return "wayang_timestamp_ns"
+	}
 	return "wayang_" + strings.ToLower(result.Kind.String())
 }
 
@@ -72,7 +75,7 @@ func inGo(c sqlgen.Call) (string, error) {
 // defineFunctions registers every function that calls Go. A transaction would not see one that came after its start.
 func (c *conn) defineFunctions() error {
 	var results []operators.Type
-	for kind := range operators.KindInterval + 1 {
+	for kind := range operators.KindNanoTimestamp + 1 {
 		if kind != operators.KindDecimal {
 			results = append(results, operators.Type{Kind: kind})
 		}

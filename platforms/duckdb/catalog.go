@@ -137,7 +137,7 @@ func (c *conn) columnStatistics(ctx context.Context, table *operators.Table) []p
 		}
 		found.Distinct, _ = strconv.ParseFloat(match[3], 64)
 		t := table.Fields[i].Type
-		if t.IsNumeric() || t.IsInstant() {
+		if t.IsNumeric() || t.IsTime() {
 			least, err := operators.ParseValue(t, match[1])
 			greatest, other := operators.ParseValue(t, match[2])
 			if err == nil && other == nil {

@@ -14,9 +14,8 @@ import (
 // INSERT only the conversions that DuckDB makes as a cast of Wayang's does.
 func store(table *operators.Table, field int, value sqlgen.Term) (string, error) {
 	from, to := value.Type, table.Fields[field].Type
-	declared, _ := declaredType(table, field)
 	isExact := func(t operators.Type) bool { return t.IsNumeric() && !t.IsFloat() }
-	onlyDuckDBReads := to.IsNested() || to.Kind == operators.KindUnsupported || declared == "TIMESTAMP_NS"
+	onlyDuckDBReads := to.IsNested() || to.Kind == operators.KindUnsupported
 	switch {
 	case from.Kind == operators.KindNull:
 		return "NULL", nil
@@ -27,7 +26,7 @@ func store(table *operators.Table, field int, value sqlgen.Term) (string, error)
 		return value.SQL, nil
 	case from.Kind == operators.KindDecimal && to.IsFloat():
 		return castTo(value.Bare(), operators.Text), nil // from which DuckDB finds the nearest float
-	case from.IsNumeric() && to.IsNumeric(), from.Kind == operators.KindText,
+	case from.IsNumeric() && to.IsNumeric(), from.IsTime() && to.IsTime(), from.Kind == operators.KindText,
 		to.Kind == operators.KindText && !from.IsNested():
 		return cast(callback.Assignment(value, to))
 	default:

@@ -24,6 +24,7 @@ import (
 func newDialect() *sqlgen.Dialect {
 	return &sqlgen.Dialect{
 		Type:    typeName,
+		Declare: declare,
 		Literal: literal,
 		Parameter: func(n int, l *operators.Literal) string {
 			return castTo("$"+strconv.Itoa(n), l.Of)
@@ -38,7 +39,6 @@ func newDialect() *sqlgen.Dialect {
 		Check:        check,
 		Foreign:      foreign,
 		Read:         read,
-		Validate:     validate,
 		Store:        store,
 		SemiJoin:     "SEMI JOIN",
 		AntiJoin:     "ANTI JOIN",
@@ -55,7 +55,7 @@ func literal(l *operators.Literal, bind func(*operators.Literal) string) (string
 		return "", errNotText
 	case t.Kind == operators.KindBoolean:
 		return castTo(text, t), nil
-	case t.IsNumeric() && !t.IsFloat():
+	case t.IsNumeric() && !t.IsFloat(), t.HasNanos():
 		return castTo(sqlgen.QuoteText(text), t), nil
 	default:
 		return bind(l), nil
@@ -169,19 +169,4 @@ func read(table *operators.Table, field int, sql string) (string, error) {
 // failure returns an expression that fails.
 func failure(condition *scalar.Condition, message string) string {
 	return "error(" + sqlgen.QuoteText(failureMark+condition.SQLState+" "+message) + ")"
-}
-
-// validate refuses DuckDB's infinite dates, which Wayang does not have.
-func validate(columns []sqlgen.Origin) string {
-	var cases string
-	for _, o := range columns {
-		if _, isOwn := declaredType(o.Table, o.Field); isOwn && o.Table.Fields[o.Field].Type.IsInstant() {
-			message := fmt.Sprintf("a value of %s.%s is infinite", o.Table.Name, o.Table.Fields[o.Field].Name)
-			cases += " WHEN isinf(" + o.SQL + ") THEN " + failure(scalar.ErrTimeOutOfRange, message)
-		}
-	}
-	if cases == "" {
-		return ""
-	}
-	return "CASE" + cases + " ELSE true END"
 }

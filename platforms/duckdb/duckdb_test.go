@@ -66,7 +66,7 @@ func TestTablesAsPeopleHaveThem(t *testing.T) {
 		"SELECT u, h, e, cardinality(l), id FROM db.other.odd":            "200,5,b,2,00000000-0000-0000-0000-000000000001",
 		"SELECT u FROM db.other.odd WHERE e < 'a'":                        "200",
 		"SELECT record FROM db.other.odd":                                 "STRUCT(a INTEGER)",
-		"SELECT never FROM db.other.odd":                                  "a value of odd.never is infinite",
+		"SELECT never FROM db.other.odd":                                  "infinity",
 		"SELECT f FROM floats ORDER BY f":                                 "-0; 1; NaN",
 		"SELECT sum(CASE WHEN s <> '0' THEN 1 / s::int END) FROM repeats": "100000",
 		"SELECT sum(1 / s::int) FROM repeats WHERE s <> '0'":              "100000",

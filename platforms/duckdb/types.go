@@ -36,6 +36,8 @@ var engineTypes = [...]struct {
 	operators.KindTimestampTZ: {"TIMESTAMP WITH TIME ZONE", capi.TypeTimestampTZ, 8},
 	operators.KindTime:        {"TIME", capi.TypeTime, 8},
 	operators.KindInterval:    {"INTERVAL", capi.TypeInterval, 0},
+
+	operators.KindNanoTimestamp: {"TIMESTAMP_NS", capi.TypeTimestampNS, 8},
 }
 
 // castTypes are DuckDB's other types that are read, by a cast, as one of ours.
@@ -43,7 +45,7 @@ var castTypes = map[string]operators.Type{
 	"TINYINT": operators.SmallInt, "UTINYINT": operators.SmallInt, "USMALLINT": operators.Integer,
 	"UINTEGER": operators.BigInt, "UBIGINT": operators.Decimal(20, 0),
 	"HUGEINT": operators.Decimal(operators.MaxPrecision, 0), "UHUGEINT": operators.Decimal(operators.MaxPrecision, 0),
-	"TIMESTAMP_S": operators.Timestamp, "TIMESTAMP_MS": operators.Timestamp, "TIMESTAMP_NS": operators.Timestamp,
+	"TIMESTAMP_S": operators.Timestamp, "TIMESTAMP_MS": operators.Timestamp,
 	"UUID": operators.UUID, "JSON": operators.Text,
 }
 
@@ -59,6 +61,14 @@ func typeName(t operators.Type) (string, error) {
 	default:
 		return "", fmt.Errorf("%s is not carried to or from DuckDB", t)
 	}
+}
+
+// declare names the type of a new column. A UUID is text in a statement, and DuckDB's own type in a table.
+func declare(t operators.Type) (string, error) {
+	if t.Subtype == operators.SubtypeUUID {
+		return "UUID", nil
+	}
+	return typeName(t)
 }
 
 // castTo is for a type that typeName has accepted.

@@ -47,7 +47,7 @@ func cast(c sqlgen.Call) (string, error) {
 	case isTimestamp(from) && to.Kind == operators.KindDate:
 		return call("date_of", x), nil
 	case isTimestamp(from) && to.Kind == operators.KindTime:
-		return call("time_of", x), nil
+		return nullIfInfinite(value, call("time_of", x)), nil
 	default:
 		return "", fmt.Errorf("it has no exact form from %s to %s", from.Kind, to.Kind)
 	}

@@ -48,6 +48,7 @@ func functions() spellings {
 		},
 
 		operators.Extract: extract,
+		"isfinite":        isFinite,
 		"date_trunc":      truncateTime,
 	})
 	return all

@@ -27,7 +27,7 @@ func timeArithmetic(c sqlgen.Call) (string, error) {
 		}
 		return call("subtract_days", c.Bare()...), nil
 	case a.Kind == operators.KindDate && b.Kind == operators.KindDate:
-		return sqlgen.Infix("-")(c)
+		return call("subtract_dates", c.Bare()...), nil
 	case a.Kind == operators.KindDate && b.Kind == operators.KindTime:
 		return call("timestamp", c.Bare()...), nil
 	case isTimestamp(a) && b.Kind == operators.KindInterval:
@@ -41,29 +41,56 @@ func timeArithmetic(c sqlgen.Call) (string, error) {
 	}
 }
 
+func isFinite(c sqlgen.Call) (string, error) {
+	if !c.Args[0].Type.IsInstant() {
+		return "", noFormFor(c.Args[0].Type)
+	}
+	return finiteTest(c.Args[0]), nil
+}
+
+func finiteTest(moment sqlgen.Term) string {
+	if isTimestamp(moment.Type) {
+		return call("is_finite_timestamp", moment.Bare())
+	}
+	return call("is_finite_date", moment.Bare())
+}
+
+// nullIfInfinite guards a part of a date or timestamp that an infinite one does not have.
+func nullIfInfinite(moment sqlgen.Term, part string) string {
+	if !moment.Type.IsInstant() {
+		return part
+	}
+	return "CASE WHEN " + finiteTest(moment) + " THEN " + part + " END"
+}
+
 // extract gives a decimal's digits, which for the units up to a second are the same microseconds.
 func extract(c sqlgen.Call) (string, error) {
 	unit, _ := c.Text(0)
-	of := c.Args[1].Type
-	date, time := c.Args[1].Bare(), c.Args[1].Bare()
+	moment := c.Args[1]
+	of, date, time := moment.Type, moment.Bare(), moment.Bare()
 	if isTimestamp(of) {
 		date, time = call("date_of", date), call("time_of", time)
 	}
 	switch {
 	case of.Kind == operators.KindInterval:
 		return "", noFormFor(of)
-	case slices.Contains([]string{"year", "quarter", "month", "week", "day", "doy", "dow", "isodow"}, unit):
+	case unit == "year":
 		return call(unit, date), nil
+	case slices.Contains([]string{"quarter", "month", "week", "day", "doy", "dow", "isodow"}, unit):
+		return nullIfInfinite(moment, call(unit, date)), nil
 	case unit == "hour":
-		return call("divide", time, long[int64](scalar.MicrosPerHour)), nil
+		return nullIfInfinite(moment, call("divide", time, long[int64](scalar.MicrosPerHour))), nil
 	case unit == "minute":
-		return call("modulo", call("divide", time, long[int64](scalar.MicrosPerMinute)), long(60)), nil
+		minutes := call("divide", time, long[int64](scalar.MicrosPerMinute))
+		return nullIfInfinite(moment, call("modulo", minutes, long(60))), nil
 	case unitMicros[unit] > 0:
-		return call("modulo", time, long[int64](scalar.MicrosPerMinute)), nil
+		return nullIfInfinite(moment, call("modulo", time, long[int64](scalar.MicrosPerMinute))), nil
 	case unit == "epoch" && of.Kind == operators.KindDate:
-		return call("wide_multiply", date, long[int64](scalar.MicrosPerDay)), nil
+		return call("wide_multiply", call("if_finite", date, date), long[int64](scalar.MicrosPerDay)), nil
+	case unit == "epoch" && isTimestamp(of):
+		return asDigits(call("if_finite", date, moment.Bare()), c.Result), nil
 	case unit == "epoch":
-		return asDigits(c.Args[1].Bare(), c.Result), nil
+		return asDigits(moment.Bare(), c.Result), nil
 	default:
 		return "", fmt.Errorf("it has no exact form for the unit %s", unit)
 	}

@@ -174,8 +174,6 @@ func faultsOf(o sqlgen.Origin) (faults []fault) {
 	}
 	var f fault
 	switch {
-	case element.IsInstant():
-		f = fault{"NOT isfinite(" + value + ")", "is infinite"}
 	case element.Kind != operators.KindDecimal:
 		return faults
 	case columnOf(o.Table, o.Field).unbounded():

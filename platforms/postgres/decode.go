@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -81,19 +82,29 @@ func decodeBytes(v *vector.Vector, data []byte) error {
 
 func decodeDate(v *vector.Vector, data []byte) error {
 	days := int32(network.Uint32(data))
-	if days == math.MaxInt32 || days == math.MinInt32 {
-		return errors.New("an infinite date cannot be read")
+	switch {
+	case days == math.MaxInt32:
+		v.AppendInt(scalar.InfiniteDate)
+	case days == math.MinInt32:
+		v.AppendInt(-scalar.InfiniteDate)
+	default:
+		v.AppendInt(int64(days) + epochDays)
 	}
-	v.AppendInt(int64(days) + epochDays)
 	return nil
 }
 
 func decodeTimestamp(v *vector.Vector, data []byte) error {
 	micros := int64(network.Uint64(data))
-	if micros > math.MaxInt64-epochMicros || micros == math.MinInt64 {
-		return errors.New("a timestamp that is infinite, or past the year 294246, cannot be read")
+	switch {
+	case micros == math.MaxInt64:
+		v.AppendInt(scalar.InfiniteTimestamp)
+	case micros == math.MinInt64:
+		v.AppendInt(-scalar.InfiniteTimestamp)
+	case micros >= math.MaxInt64-epochMicros:
+		return errors.New("a timestamp past the year 294246 cannot be read")
+	default:
+		v.AppendInt(micros + epochMicros)
 	}
-	v.AppendInt(micros + epochMicros)
 	return nil
 }
 

@@ -74,10 +74,16 @@ func appendValue(dst []byte, v *vector.Vector, i int) ([]byte, error) {
 	case operators.KindBytes:
 		return append(dst, v.Bytes(i)...), nil
 	case operators.KindDate:
+		if scalar.IsInfiniteDate(v.Ints[i]) { // the server's -infinity is one less than ours
+			return network.AppendUint32(dst, uint32(math.MaxInt32^v.Ints[i]>>63)), nil
+		}
 		if days := v.Ints[i] - epochDays; days > math.MinInt32 && days < math.MaxInt32 {
 			return network.AppendUint32(dst, uint32(days)), nil
 		}
 	case operators.KindTimestamp, operators.KindTimestampTZ:
+		if scalar.IsInfiniteTimestamp(v.Ints[i]) {
+			return network.AppendUint64(dst, uint64(math.MaxInt64^v.Ints[i]>>63)), nil
+		}
 		if v.Ints[i] > math.MinInt64+epochMicros {
 			return network.AppendUint64(dst, uint64(v.Ints[i]-epochMicros)), nil
 		}

@@ -29,7 +29,7 @@ func functions() spellings {
 		"degrees", "radians", "atan2", "random",
 		"reverse", "md5", "btrim", "ltrim", "rtrim", "lpad", "rpad", "char_length", "octet_length",
 		"strpos", "starts_with", "replace", "translate", "ascii", "chr",
-		"age", "make_date", "make_timestamp", "cardinality", "array_to_string",
+		"make_date", "make_timestamp", "cardinality", "array_to_string",
 	} {
 		all[f] = withIntegers(sqlgen.SameName)
 	}
@@ -47,6 +47,7 @@ func functions() spellings {
 		operators.OnlyRow: onlyRow,
 		operators.Extract: withUnit("extract(%s FROM {1})"),
 		"date_trunc":      truncateTime,
+		"age":             sqlgen.Template(finiteAge),
 		"timezone":        withZone(0, sqlgen.SameName),
 		"to_char":         toChar,
 		"to_timestamp":    toTimestamp,
@@ -253,3 +254,6 @@ func toTimestamp(c sqlgen.Call) (string, error) {
 	}
 	return sqlgen.SameName(c)
 }
+
+// finiteAge fails for an infinite timestamp, as subtraction does. Before version 17, age takes one for a distant day.
+const finiteAge = "CASE WHEN isfinite({0}) AND isfinite({1}) THEN age({0}, {1}) ELSE {0} - {1} END"

@@ -196,7 +196,7 @@ func TestArraysMeanTheSameEverywhere(t *testing.T) {
 		db.Gives("SELECT count(*) FROM t x JOIN t y USING (a)", "5")
 		db.Gives("SELECT cardinality(grid) FROM odd", "error: several dimensions")
 		db.Gives("SELECT cardinality(nan) FROM odd", "1")
-		db.Gives("SELECT cardinality(never) FROM odd", "error: infinite")
+		db.Gives("SELECT cardinality(never) FROM odd", "1")
 	}
 }
 

@@ -38,7 +38,9 @@ func cast(c sqlgen.Call) (string, error) {
 		return expand(unless("NOT "+integerText, scalar.ErrInvalidText, "a text is not an integer",
 			unless("{0} IS NOT NULL AND "+number+" IS NULL", scalar.ErrOutOfRange, overflow, number)), value), nil
 	case from.IsInstant() && to.Kind == operators.KindText:
-		return expand(instantText(from), value), nil
+		return expand(ifInfinite(from, bySign(from, "'infinity'", "'-infinity'"), instantText(from)), value), nil
+	case from.IsInstant() && to.IsInstant() && from.IsTimestamp() != to.IsTimestamp():
+		return expand(castInstant(from, to), value), nil
 	case castsAlike(from, to):
 		return sqlgen.Expand(plain, value), nil
 	default:

@@ -108,7 +108,7 @@ func literal(l *operators.Literal, bind func(*operators.Literal) string) (string
 	case operators.KindBytes:
 		return "X'" + hex.EncodeToString([]byte(l.Value.(string))) + "'", nil
 	case operators.KindDate:
-		if len(text) == len(time.DateOnly) {
+		if len(text) == len(time.DateOnly) { // neither infinity is as long
 			return "DATE '" + text + "'", nil
 		}
 		return fmt.Sprintf("date_from_unix_date(%d)", whole), nil

@@ -165,6 +165,9 @@ var goZone = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` 
 func readInstant(v capi.Value, t operators.Type, toMicros func(float64) float64) (_ capi.Value, err error) {
 	var micros int64
 	switch {
+	case v.Class == capi.Text && isInfinity(v.Data):
+		value, err := operators.ParseValue(t, v.Data)
+		return workingValue(t, value), err
 	case v.Class == capi.Text && startsWithDate(v.Data):
 		if micros, err = scalar.ParseTimestamp(v.Data, true); err != nil {
 			micros, err = scalar.ParseTimestamp(goZone().ReplaceAllString(v.Data, "$1"), true)
@@ -180,6 +183,9 @@ func readInstant(v capi.Value, t operators.Type, toMicros func(float64) float64)
 	}
 	return capi.Int(micros / scalar.MicrosPerDay), misfitUnless(micros%scalar.MicrosPerDay == 0)
 }
+
+// isInfinity takes only the spellings that sort after, and before, every text that starts with a date.
+func isInfinity(text string) bool { return text == "infinity" || text == "-infinity" }
 
 // startsWithDate reports whether text starts as YYYY-MM-DD does, and so sorts by its day.
 func startsWithDate(text string) bool {
@@ -217,6 +223,9 @@ func storedForm(t operators.Type, v capi.Value) (capi.Value, error) {
 		return v, nil
 	}
 	text := operators.FormatValue(t, valueOf(t, v))
+	if isInfinity(text) {
+		return capi.String(text), nil
+	}
 	if t.IsInstant() && !startsWithDate(text) {
 		return v, fmt.Errorf("%s is outside SQLite's years, 1 to 9999", text)
 	}

@@ -14,6 +14,9 @@ var (
 
 // AddDays returns a date moved by a number of days.
 func AddDays(date, days int64) (int64, error) {
+	if IsInfiniteDate(date) {
+		return date, nil
+	}
 	if days < FirstDay-date || days > LastDay-date {
 		return 0, errDateRange
 	}
@@ -32,6 +35,9 @@ func Timestamp(day, micros int64) (int64, error) {
 // AddInterval returns a timestamp moved by the months, then the days, then the time. A day past the end of the
 // month becomes its last.
 func AddInterval(timestamp int64, by Interval) (int64, error) {
+	if IsInfiniteTimestamp(timestamp) {
+		return timestamp, nil
+	}
 	day, clock := FloorDiv(timestamp, MicrosPerDay)
 	if by.Months != 0 {
 		year, month, dayOfMonth := CivilFromDays(day)

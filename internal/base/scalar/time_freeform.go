@@ -13,6 +13,9 @@ func CastDate(text string) (int64, error) {
 	if day, _, _, ok := scanInstant(text); ok {
 		return day, nil
 	}
+	if sign := ParseInfinity(text); sign != 0 {
+		return sign * InfiniteDate, nil
+	}
 	var r timeReader
 	if !r.read(text) || r.date < FirstDay || r.date > LastDay {
 		return 0, r.failure(text, "a date such as 2026-01-31")
@@ -21,20 +24,31 @@ func CastDate(text string) (int64, error) {
 }
 
 // CastTimestamp is [ParseTimestamp] that also reads the dates of [CastDate], and names of zones.
-func CastTimestamp(text string, zoned bool) (int64, error) {
+func CastTimestamp(text string, zoned bool) (int64, error) { return Zone{}.CastTimestamp(text, zoned) }
+
+// CastTimestamp takes a text that names no zone for a time in z, if zoned is set.
+func (z Zone) CastTimestamp(text string, zoned bool) (int64, error) {
 	day, clock, offset, ok := scanInstant(text)
 	if !ok {
+		if sign := ParseInfinity(text); sign != 0 {
+			return sign * InfiniteTimestamp, nil
+		}
 		var r timeReader
 		if !r.read(text) {
 			return 0, r.failure(text, "a timestamp such as 2026-01-31 13:45:00")
 		}
-		day, clock = r.date, r.clock
-		offset = r.zone.OffsetOfLocal(min(day, LastDay)*MicrosPerDay + clock)
+		day, clock, offset = r.date, r.clock, noOffset
+		if r.seen&(zonePart|epochPart) != 0 {
+			z = r.zone
+		}
 	}
-	if zoned {
-		clock -= offset
+	switch {
+	case !zoned:
+		offset = 0
+	case offset == noOffset:
+		offset = z.OffsetOfLocal(min(day, LastDay)*MicrosPerDay + clock)
 	}
-	return Timestamp(day, clock)
+	return Timestamp(day, clock-offset)
 }
 
 // CastTime is [ParseTime] that also reads 134500, and ignores a date before the time and a zone after it.

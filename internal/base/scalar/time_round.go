@@ -18,6 +18,9 @@ func RoundTime(clock, digits int64) (int64, error) {
 // RoundTimestamp rounds to so many digits of a second. As in PostgreSQL, a half goes away from the year 2000.
 func RoundTimestamp(timestamp, digits int64) (int64, error) {
 	const year2000 = 10_957
+	if IsInfiniteTimestamp(timestamp) {
+		return timestamp, nil
+	}
 	rounded, _ := roundMicros(Widen(timestamp-year2000*MicrosPerDay), digits).Narrow()
 	return Timestamp(year2000, rounded)
 }

@@ -122,7 +122,10 @@ func (s *timeScanner) timeOfDay() int64 {
 
 // offset reads an optional zone, and returns how far it is ahead of UTC.
 func (s *timeScanner) offset() int64 {
-	if s.rest == "" || s.takeWord("Z") || s.takeWord("UTC") || s.takeWord("GMT") {
+	if s.rest == "" {
+		return noOffset
+	}
+	if s.takeWord("Z") || s.takeWord("UTC") || s.takeWord("GMT") {
 		return 0
 	}
 	sign := int64(-1)
@@ -139,8 +142,12 @@ func (s *timeScanner) offset() int64 {
 	return sign * micros
 }
 
+// noOffset is the offset of a text that names no zone.
+const noOffset = math.MinInt64
+
 func scanInstant(text string) (days, micros, offset int64, ok bool) {
 	s := timeScanner{rest: trimSpace(text)}
+	offset = noOffset
 	era := max(len(s.rest)-len(" BC"), 0)
 	beforeChrist := strings.EqualFold(s.rest[era:], " BC")
 	if beforeChrist {
@@ -157,10 +164,13 @@ func scanInstant(text string) (days, micros, offset int64, ok bool) {
 // ParseDate reads an ISO date as days since 1970. As in PostgreSQL, a time after it is ignored.
 func ParseDate(text string) (int64, error) {
 	days, _, _, ok := scanInstant(text)
-	if !ok {
-		return 0, ErrInvalidTime.Errorf("%s is not a date such as 2026-01-31", Quote(text))
+	if ok {
+		return days, nil
 	}
-	return days, nil
+	if sign := ParseInfinity(text); sign != 0 {
+		return sign * InfiniteDate, nil
+	}
+	return 0, ErrInvalidTime.Errorf("%s is not a date such as 2026-01-31", Quote(text))
 }
 
 // ParseTimestamp reads an ISO timestamp as microseconds since 1970. As in PostgreSQL, an offset from UTC is applied
@@ -168,9 +178,12 @@ func ParseDate(text string) (int64, error) {
 func ParseTimestamp(text string, zoned bool) (int64, error) {
 	days, micros, offset, ok := scanInstant(text)
 	if !ok {
+		if sign := ParseInfinity(text); sign != 0 {
+			return sign * InfiniteTimestamp, nil
+		}
 		return 0, ErrInvalidTime.Errorf("%s is not a timestamp such as 2026-01-31 13:45:00", Quote(text))
 	}
-	if zoned {
+	if zoned && offset != noOffset {
 		micros -= offset
 	}
 	return Timestamp(days, micros)
@@ -187,10 +200,18 @@ func ParseTime(text string) (int64, error) {
 }
 
 // AppendDate writes a date as 2026-01-31.
-func AppendDate(dst []byte, days int64) []byte { return appendEra(appendDay(dst, days), days) }
+func AppendDate(dst []byte, days int64) []byte {
+	if IsInfiniteDate(days) {
+		return appendInfinity(dst, days)
+	}
+	return appendEra(appendDay(dst, days), days)
+}
 
 // AppendTimestamp writes a timestamp as 2026-01-31 13:45:00.5, followed by +00 if zoned is set.
 func AppendTimestamp(dst []byte, micros int64, zoned bool) []byte {
+	if IsInfiniteTimestamp(micros) {
+		return appendInfinity(dst, micros)
+	}
 	days, micros := FloorDiv(micros, MicrosPerDay)
 	dst = AppendTime(append(appendDay(dst, days), ' '), micros)
 	if zoned {

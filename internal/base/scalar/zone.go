@@ -177,12 +177,18 @@ func (z Zone) OffsetOfLocal(local int64) int64 {
 
 // Instant returns the instant at which the zone's clocks show a local time.
 func (z Zone) Instant(local int64) (int64, error) {
+	if IsInfiniteTimestamp(local) {
+		return local, nil
+	}
 	day, clock := FloorDiv(local, MicrosPerDay)
 	return Timestamp(day, clock-z.OffsetOfLocal(local))
 }
 
 // Local returns what the zone's clocks show at an instant.
 func (z Zone) Local(instant int64) (int64, error) {
+	if IsInfiniteTimestamp(instant) {
+		return instant, nil
+	}
 	day, clock := FloorDiv(instant, MicrosPerDay)
 	return Timestamp(day, clock+z.OffsetAt(instant))
 }

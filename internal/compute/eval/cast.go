@@ -40,6 +40,8 @@ func cast(from, to operators.Type) kernel {
 		return castToFloat(int(from.Scale), to)
 	case to.IsNumeric():
 		return castExact(from, to)
+	case from.HasNanos(), to.HasNanos():
+		return castNanos(from, to)
 	default:
 		return castTime(from, to)
 	}
@@ -109,6 +111,8 @@ func castFromText(to operators.Type) kernel {
 	case operators.KindTimestamp, operators.KindTimestampTZ:
 		zoned := to.Kind == operators.KindTimestampTZ
 		return unary(func(text string) (int64, error) { return scalar.CastTimestamp(text, zoned) })
+	case operators.KindNanoTimestamp, operators.KindNanoTimestampTZ:
+		return unary(func(text string) (int64, error) { return scalar.ReadNanos(scalar.CastTimestamp, text, to.HasZone()) })
 	case operators.KindInterval:
 		return unary(scalar.ParseInterval)
 	case operators.KindBytes:
@@ -222,15 +226,15 @@ func keptDigits(float operators.Type) int {
 func castTime(from, to operators.Type) kernel {
 	switch {
 	case from.Kind == operators.KindDate:
-		return unary(func(day int64) (int64, error) { return scalar.Timestamp(day, 0) })
+		return unary(func(day int64) (int64, error) { return scalar.DateAt(day, 0) })
 	case from.Kind == operators.KindTime:
 		return total(func(micros int64) scalar.Interval { return scalar.Interval{Micros: micros} })
 	case from.Kind == operators.KindInterval:
 		return total(func(x scalar.Interval) int64 { return clockOf(x.Micros) })
 	case to.Kind == operators.KindDate:
-		return total(dayOf)
+		return total(scalar.DateOf)
 	case to.Kind == operators.KindTime:
-		return total(clockOf)
+		return failingAtInfinity(errNull, total(clockOf))
 	default:
 		return unchanged
 	}

@@ -75,23 +75,33 @@ func isoWeekday(day int64) int64 { return day + 3 - floorTo(day+3, 7) + 1 }
 func thursdayOf(day int64) int64 { return floorTo(day+3, 7) }
 func isoWeek(day int64) int64    { return (dayOfYear(thursdayOf(day)) + 6) / 7 }
 
-// byUnit plans a function whose first argument names a unit. The kernel sees only the second.
-func byUnit(plan func(unit string, of operators.Kind) kernel) kernel {
-	return planned(func(call *operators.Call) kernel {
-		unit, _ := literalOf[string](call.Args[0])
-		inner := plan(unit, call.Args[1].Type().Kind)
-		return func(f *frame) error {
-			f.args = f.args[1:]
-			return inner(f)
-		}
-	})
+// byUnit plans a function whose first argument names a unit. The kernel sees only the others.
+func byUnit(call *operators.Call, plan func(unit string, of operators.Kind) kernel) kernel {
+	unit, _ := literalOf[string](call.Args[0])
+	inner := plan(unit, call.Args[1].Type().Kind)
+	return func(f *frame) error {
+		f.args = f.args[1:]
+		return inner(f)
+	}
 }
 
-func extract(unit string, of operators.Kind) kernel {
+func extract(call *operators.Call) kernel {
+	atInfinity := errNull
+	if operators.ExtractsGrowingField(call) {
+		unit, _ := literalOf[string](call.Args[0])
+		atInfinity = scalar.ErrOutOfRange.Errorf(
+			"the %s of an infinite date or timestamp is not a %s; date_part gives Infinity", unit, call.Result)
+	}
+	return failingAtInfinity(atInfinity, byUnit(call, extractFinite))
+}
+
+func extractFinite(unit string, of operators.Kind) kernel {
 	ofClock, ofDate := clockFields[unit], dateFields[unit]
 	switch {
 	case unit == "epoch":
 		return extractEpoch(of)
+	case of == operators.KindNanoTimestamp, of == operators.KindNanoTimestampTZ:
+		return total(nanosOfMinute)
 	case of == operators.KindDate:
 		return total(ofDate)
 	case of == operators.KindTime:

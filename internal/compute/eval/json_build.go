@@ -90,7 +90,7 @@ func jsonScalarWriter(t operators.Type) jsonWriter {
 		if isNumber || t.Kind == operators.KindBoolean {
 			return append(dst, text...)
 		}
-		if t.IsInstant() && t.Kind != operators.KindDate {
+		if t.IsTimestamp() {
 			text = inISOForm(text)
 		}
 		return jsondoc.AppendString(dst, borrowedText(text))

@@ -23,6 +23,7 @@ var tests = map[operators.Func]func(*scope, *operators.Call) test{
 // kernels holds every other scalar function that does not guard its operands. Each larger family has a file of its own.
 var kernels = lo.Assign(
 	coreKernels, mathKernels, arrayKernels, bytesKernels, formatKernels, matchKernels, timeKernels(), jsonKernels(),
+	sessionZoneKernels(),
 )
 
 var coreKernels = map[operators.Func]kernel{
@@ -95,15 +96,15 @@ var coreKernels = map[operators.Func]kernel{
 	"ascii":          total(codePoint),
 	"chr":            writes(character),
 
-	operators.Extract: byUnit(extract),
+	operators.Extract: planned(extract),
 	"date_trunc":      planned(truncateTime),
 	"timezone":        planned(atTimeZone),
-	"age":             binary(age),
+	"age":             failingAtInfinity(errInfiniteOperand, binary(age)),
 	"make_date":       nary(makeDate),
 	"make_timestamp":  nary(makeTimestamp),
 	"to_timestamp":    planned(toTimestamp),
 	"to_date":         planned(parseTime),
-	"to_char":         planned(formatTime),
+	"to_char":         formatInUTC(formatTime),
 
 	"regexp_like":           withRegexps("ci", regexpLike),
 	"regexp_count":          withRegexps("ci", regexpCount),

@@ -148,7 +148,7 @@ func series(call *operators.Call) kernel {
 	if call.Result.Element().Kind == operators.KindNumeric {
 		return appends(numberSeries)
 	}
-	return appends(timestampSeries)
+	return appends(timestampSeries(scalar.AddInterval))
 }
 
 // seriesLength returns the number of steps from first that do not pass last, if there is room for them.
@@ -185,16 +185,18 @@ func integerSeries(out *vector.Vector, r row) error {
 }
 
 // timestampSeries adds the step to each value in turn, so a day that a short month cut stays cut.
-func timestampSeries(out *vector.Vector, r row) error {
-	elements, value, last, step := out.Children[0], r.int(0), r.int(1), r.interval(2)
-	_, err := seriesLength(r, value, last, step.Length())
-	for direction := step.Length().Sign(); err == nil && compareNumbers(value, last) != direction; {
-		if elements.Len >= maxSeries {
-			return errSeriesTooLong
+func timestampSeries(add func(int64, scalar.Interval) (int64, error)) func(*vector.Vector, row) error {
+	return func(out *vector.Vector, r row) error {
+		elements, value, last, step := out.Children[0], r.int(0), r.int(1), r.interval(2)
+		_, err := seriesLength(r, value, last, step.Length())
+		for direction := step.Length().Sign(); err == nil && compareNumbers(value, last) != direction; {
+			if elements.Len >= maxSeries {
+				return errSeriesTooLong
+			}
+			elements.AppendInt(value)
+			value, err = add(value, step)
 		}
-		elements.AppendInt(value)
-		value, err = scalar.AddInterval(value, step)
+		out.EndValue()
+		return err
 	}
-	out.EndValue()
-	return err
 }

@@ -1,9 +1,11 @@
 package eval
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/internal/compute/precise"
@@ -151,9 +153,7 @@ func exactlyAs(call *operators.Call) kernel {
 		x := r.number(0)
 		digits, err := round(x)
 		if err != nil || scalar.NumberOf(digits, int(call.Result.Scale)).Cmp(x) != 0 {
-			return scalar.Int128{}, scalar.ErrOutOfRange.Errorf(
-				"the column %q is stored as %s, which cannot hold %s; cast it to another DECIMAL, to DOUBLE or to TEXT",
-				r.text(1), call.Result, scalar.Quote(r.text(0)))
+			return scalar.Int128{}, &InexactError{strings.Clone(r.text(1)), strings.Clone(r.text(0)), call.Result}
 		}
 		return digits, nil
 	})
@@ -261,3 +261,16 @@ func fitNumeric(r row) (scalar.Number, error) {
 	}
 	return x, nil
 }
+
+// InexactError says that the DECIMAL in which a column of NUMERICs is stored would change one of its values.
+type InexactError struct {
+	Column, Value string
+	Stored        operators.Type
+}
+
+func (e *InexactError) Error() string {
+	return fmt.Sprintf("the column %q is stored as %s, which cannot hold %s; cast it to another DECIMAL, to DOUBLE or to TEXT",
+		e.Column, e.Stored, scalar.Quote(e.Value))
+}
+
+func (*InexactError) Unwrap() error { return scalar.ErrOutOfRange }

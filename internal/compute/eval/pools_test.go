@@ -51,6 +51,7 @@ const (
 	instants = "2024-01-31 13:45:10.123456|2024-02-29|2024-03-10 02:30|2024-11-03 01:30|2024-12-31 23:59:59.999999|" +
 		"1969-12-31 23:59:59.5|1970-01-01|2000-01-01 12:00|2021-01-03 00:00:01|2023-03-26 02:30|2023-10-29 02:30|" +
 		"0001-01-01|0001-12-31 12:13 BC|0101-03-22 BC|1900-03-01 11:00|2052-07-12 09:05:03.04|12345-06-23 01:02:03"
+	infinities = "|infinity|-infinity"
 )
 
 var (
@@ -72,9 +73,9 @@ var (
 	texts   = words("|a|A|b|a |  a b  |ab|aab|abab|a,b,,c,|,|Émile zola|émile|日本語|本|" +
 		"50%_off|O'Neil|C:\\tmp|x\ny|3rd-ÄRA")
 	blobs  = poolOf(operators.Bytes, `|a|\x00|\x00ff|\xff`)
-	dates  = poolOf(operators.Date, instants)
-	stamps = poolOf(operators.Timestamp, instants)
-	zoned  = poolOf(operators.TimestampTZ, instants)
+	dates  = poolOf(operators.Date, instants+infinities)
+	stamps = poolOf(operators.Timestamp, instants+infinities)
+	zoned  = poolOf(operators.TimestampTZ, instants+infinities)
 	clocks = poolOf(operators.Time, "00:00|13:45:10.123456|23:59:59.999999|24:00|00:00:00.5")
 	spans  = poolOf(operators.Interval, "0|1 day|24 hours|1 mon|30 days|-1 mon|1 year 2 mons 3 days 04:05:06.7|"+
 		"-13 mons 40 days -25:00:00.000001|1 us|1234 years|-7 mons")

@@ -165,7 +165,9 @@ func timeSamples() []sample {
 		call("+", "$1 + $2", dates, integers), call("-", "$1 - $2", dates, counts), call("-", "$1 - $2", dates, dates),
 		call("+", "$1 + $2", dates, clocks), call("-", "$1 - $2", clocks, clocks), call("-", "$1 - $2", stamps, stamps),
 		call("-", "$1 - $2", zoned, zoned), call("*", "$1 * $2", spans, factors), call("/", "$1 / $2", spans, factors),
-		call("negate", "-$1", spans), call("age", "", stamps, stamps),
+		call("negate", "-$1", spans),
+		// PostgreSQL 15 takes infinity for a day in the year 294277 here, and gives a meaningless age.
+		call("age", "", poolOf(operators.Timestamp, instants), poolOf(operators.Timestamp, instants)),
 		extracts(dateUnits, dates), extracts(clockUnits+dateUnits, stamps), extracts(clockUnits+dateUnits, zoned),
 		extracts(clockUnits, clocks), extracts(clockUnits+spanUnits, spans),
 		call("make_date", "", numbers("2024|1900|0|-1|-4714"), numbers("0|2|12|13"), numbers("0|1|29|31")),

@@ -57,7 +57,7 @@ func compilePercents(format string) (template, error) {
 	return items, nil
 }
 
-func strftime(call *operators.Call) kernel {
+func strftime(call *operators.Call, view clockView) kernel {
 	compile := remembered(func(format string) (template, error) {
 		items, err := compilePercents(format)
 		if call.Args[0].Type().Kind == operators.KindTimestamp {
@@ -67,7 +67,10 @@ func strftime(call *operators.Call) kernel {
 	})
 	return writes(func(dst []byte, r row) ([]byte, error) {
 		items, err := compile(r.text(1))
-		timestamp := r.int(0)
+		if scalar.IsInfiniteTimestamp(r.int(0)) {
+			return scalar.AppendTimestamp(dst, r.int(0), false), err
+		}
+		timestamp, items := view.localized(r.int(0), items)
 		for i := range items {
 			item := &items[i]
 			if timestamp < 0 && item.text == "%Y" && item.of(timestamp) < 0 { // such a year is not padded

@@ -180,7 +180,7 @@ func cutField(text string) (item templateItem, rest string) {
 	return item, ""
 }
 
-func formatTime(call *operators.Call) kernel {
+func formatTime(call *operators.Call, view clockView) kernel {
 	if call.Args[0].Type().Kind == operators.KindInterval {
 		return formatInterval()
 	}
@@ -194,13 +194,14 @@ func formatTime(call *operators.Call) kernel {
 		}
 		return items, err
 	})
-	return writes(func(dst []byte, r row) ([]byte, error) {
+	return failingAtInfinity(errNull, writes(func(dst []byte, r row) ([]byte, error) {
 		items, err := compile(r.text(1))
+		timestamp, items := view.localized(r.int(0), items)
 		for i := range items {
-			dst = items[i].append(dst, r.int(0))
+			dst = items[i].append(dst, timestamp)
 		}
 		return dst, err
-	})
+	}))
 }
 
 func (item *templateItem) append(dst []byte, timestamp int64) []byte {

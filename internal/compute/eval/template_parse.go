@@ -74,13 +74,17 @@ type timeParser struct {
 	parts          [timeParts]int64
 	halfDays       bool // the hour is on a 12-hour clock
 	zoneSign       int64
+	hasOffset      bool
 	secondDigits   int64 // to which a field such as FF3 rounds, if above zero
 	exact          bool  // after FX, no space is skipped, and each character of the template takes one of the text
 	shortYear      bool  // the year's field has at most two digits
 	iso, gregorian bool  // the calendars whose fields were read
 }
 
-func parseTime(call *operators.Call) kernel {
+func parseTime(call *operators.Call) kernel { return parseTimeIn(call, scalar.Zone{}) }
+
+// parseTimeIn takes a time for one in a zone, unless the text has an offset.
+func parseTimeIn(call *operators.Call, zone scalar.Zone) kernel {
 	compile := remembered(func(format string) (template, error) {
 		items, err := compileTemplate(format)
 		for _, item := range items {
@@ -105,6 +109,9 @@ func parseTime(call *operators.Call) kernel {
 			return day, err
 		}
 		timestamp, err := scalar.Timestamp(day, clock)
+		if err == nil && !p.hasOffset {
+			timestamp, err = zone.Instant(timestamp)
+		}
 		if err != nil || p.secondDigits == 0 {
 			return timestamp, err
 		}
@@ -154,6 +161,7 @@ func (p *timeParser) read(items template) error {
 }
 
 func (p *timeParser) field(item *templateItem, following template) error {
+	p.hasOffset = p.hasOffset || item.part == zoneHourPart || item.part == zoneMinutePart
 	if item.part == zoneHourPart {
 		p.readZoneSign()
 	}

@@ -24,6 +24,8 @@ func timeKind(t operators.Type) operators.Kind {
 		return operators.KindBigInt
 	case t.Kind == operators.KindTimestampTZ:
 		return operators.KindTimestamp
+	case t.HasNanos():
+		return operators.KindNanoTimestamp
 	default:
 		return t.Kind
 	}
@@ -31,19 +33,20 @@ func timeKind(t operators.Type) operators.Kind {
 
 var timeSums = map[[2]operators.Kind]kernel{
 	{operators.KindDate, operators.KindBigInt}:        binary(scalar.AddDays),
-	{operators.KindDate, operators.KindTime}:          binary(scalar.Timestamp),
+	{operators.KindDate, operators.KindTime}:          binary(scalar.DateAt),
 	{operators.KindTimestamp, operators.KindInterval}: binary(scalar.AddInterval),
 	{operators.KindInterval, operators.KindInterval}:  binary(scalar.Interval.Add),
 	{operators.KindTime, operators.KindInterval}: binary(func(clock int64, by scalar.Interval) (int64, error) {
 		return clockOf(clock + clockOf(by.Micros)), nil
 	}),
+	{operators.KindNanoTimestamp, operators.KindInterval}: binary(keepingNanos(scalar.AddInterval)),
 }
 
 var timeDifferences = map[[2]operators.Kind]kernel{
 	{operators.KindTimestamp, operators.KindInterval}:  binary(scalar.SubtractInterval),
 	{operators.KindTimestamp, operators.KindTimestamp}: binary(subtractTimestamps),
 	{operators.KindInterval, operators.KindInterval}:   binary(scalar.Interval.Sub),
-	{operators.KindDate, operators.KindDate}:           binary(func(a, b int64) (int64, error) { return a - b, nil }),
+	{operators.KindDate, operators.KindDate}:           binary(subtractDates),
 	{operators.KindDate, operators.KindBigInt}: binary(func(date, days int64) (int64, error) {
 		return scalar.AddDays(date, -max(days, -math.MaxInt64))
 	}),
@@ -53,9 +56,20 @@ var timeDifferences = map[[2]operators.Kind]kernel{
 	{operators.KindTime, operators.KindInterval}: binary(func(clock int64, by scalar.Interval) (int64, error) {
 		return clockOf(clock - clockOf(by.Micros)), nil
 	}),
+	{operators.KindNanoTimestamp, operators.KindInterval}: binary(keepingNanos(scalar.SubtractInterval)),
+}
+
+func subtractDates(a, b int64) (int64, error) {
+	if scalar.IsInfiniteDate(a) || scalar.IsInfiniteDate(b) {
+		return 0, errInfiniteOperand
+	}
+	return a - b, nil
 }
 
 func subtractTimestamps(a, b int64) (scalar.Interval, error) {
+	if scalar.IsInfiniteTimestamp(a) || scalar.IsInfiniteTimestamp(b) {
+		return scalar.Interval{}, errInfiniteOperand
+	}
 	span, err := scalar.Interval{Micros: a}.Sub(scalar.Interval{Micros: b})
 	span.Days, span.Micros = int32(span.Micros/scalar.MicrosPerDay), span.Micros%scalar.MicrosPerDay
 	return span, err
@@ -108,6 +122,9 @@ func makeClock(r row, first int) (int64, error) {
 // fromEpochSeconds rounds as PostgreSQL does, after moving to its own epoch: the year 2000.
 func fromEpochSeconds(seconds float64) (int64, error) {
 	const epochDay = 10_957
+	if math.IsInf(seconds, 0) {
+		return int64(math.Copysign(1, seconds)) * scalar.InfiniteTimestamp, nil
+	}
 	micros := math.RoundToEven((seconds - epochDay*scalar.MicrosPerDay/scalar.MicrosPerSecond) * scalar.MicrosPerSecond)
 	if math.Abs(micros) < 1<<63 {
 		return scalar.Timestamp(epochDay, int64(micros))

@@ -10,14 +10,22 @@ var (
 	errMixedBucket = scalar.ErrInvalidArgument.Errorf("a bucket of months cannot also have days or time")
 	errBucketWidth = scalar.ErrTimeOutOfRange.Errorf("the width of a bucket must be greater than zero, and in range")
 	errFarApart    = scalar.ErrTimeOutOfRange.Errorf("the timestamps are too far apart")
+
+	errInfiniteOrigin = scalar.ErrTimeOutOfRange.Errorf("the origin of buckets cannot be infinite")
 )
 
 func dateBin(r row) (int64, error) {
-	width := r.interval(0)
-	if width.Months != 0 {
+	width, timestamp, origin := r.interval(0), r.int(1), r.int(2)
+	switch {
+	case scalar.IsInfiniteTimestamp(timestamp):
+		return timestamp, nil
+	case scalar.IsInfiniteTimestamp(origin):
+		return 0, errInfiniteOrigin
+	case width.Months != 0:
 		return 0, errBinOfMonths
+	default:
+		return binStart(width, timestamp, origin)
 	}
-	return binStart(width, r.int(1), r.int(2))
 }
 
 // microsBetween returns to-from.
@@ -77,6 +85,10 @@ func timeBucket(call *operators.Call) kernel {
 	return nary(func(r row) (start int64, err error) {
 		width, timestamp := r.interval(0), r.int(1)*scale
 		switch {
+		case call.Result.IsInfinite(r.int(1)):
+			return r.int(1), nil
+		case hasOrigin && call.Result.IsInfinite(r.int(2)):
+			return 0, errInfiniteOrigin
 		case hasOffset:
 			start, err = shiftedBucketStart(width, timestamp, r.interval(2), ofDates)
 		case hasOrigin:
@@ -143,14 +155,14 @@ func unitCounter(name string) (func(from, to int64) (int64, error), error) {
 func dateDiff(call *operators.Call) kernel {
 	unit, _ := literalOf[string](call.Args[0])
 	if count, err := unitCounter(unit); err == nil {
-		return byUnit(func(string, operators.Kind) kernel { return binary(count) })
+		return failingAtInfinity(errNull, byUnit(call, func(string, operators.Kind) kernel { return binary(count) }))
 	}
 	counter := remembered(unitCounter)
-	return nary(func(r row) (int64, error) {
+	return failingAtInfinity(errNull, nary(func(r row) (int64, error) {
 		count, err := counter(r.text(0))
 		if err != nil {
 			return 0, err
 		}
 		return count(r.int(1), r.int(2))
-	})
+	}))
 }

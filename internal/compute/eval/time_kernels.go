@@ -10,6 +10,8 @@ func timeKernels() map[operators.Func]kernel {
 	return map[operators.Func]kernel{
 		operators.RoundSeconds: planned(roundSeconds),
 		operators.ReadISO:      planned(readISO),
+		operators.NearestNanos: total(nearestNanos),
+		operators.ExactMicros:  binary(exactMicros),
 
 		"date_bin":         nary(dateBin),
 		"justify_days":     unary(scalar.Interval.JustifyDays),
@@ -17,12 +19,12 @@ func timeKernels() map[operators.Func]kernel {
 		"justify_interval": unary(scalar.Interval.Justify),
 		"make_time":        nary(func(r row) (int64, error) { return makeClock(r, 0) }),
 		"make_timestamptz": planned(makeTimestampInZone),
-		"isfinite":         nary(func(row) (bool, error) { return true, nil }), // no value here is infinite
+		"isfinite":         planned(isFiniteTime),
 
 		"time_bucket":  planned(timeBucket),
 		"date_diff":    planned(dateDiff),
 		"epoch_ms":     planned(epochMillis),
-		"strftime":     planned(strftime),
+		"strftime":     formatInUTC(strftime),
 		"strptime":     planned(strptime),
 		"try_strptime": planned(strptime),
 	}
@@ -45,6 +47,9 @@ func readISO(call *operators.Call) kernel {
 		return unary(scalar.ParseDate)
 	case operators.KindTime:
 		return unary(scalar.ParseTime)
+	case operators.KindNanoTimestamp, operators.KindNanoTimestampTZ:
+		zoned := call.Result.HasZone()
+		return unary(func(text string) (int64, error) { return scalar.ReadNanos(scalar.ParseTimestamp, text, zoned) })
 	default:
 		zoned := call.Result.Kind == operators.KindTimestampTZ
 		return unary(func(text string) (int64, error) { return scalar.ParseTimestamp(text, zoned) })
@@ -54,7 +59,7 @@ func readISO(call *operators.Call) kernel {
 func epochMillis(call *operators.Call) kernel {
 	const millisPerDay = scalar.MicrosPerDay / 1000
 	if call.Result.IsInteger() {
-		return total(func(timestamp int64) int64 { return timestamp / 1000 })
+		return failingAtInfinity(errNull, total(func(timestamp int64) int64 { return timestamp / 1000 }))
 	}
 	return unary(func(millis int64) (int64, error) {
 		return scalar.Timestamp(millis/millisPerDay, millis%millisPerDay*1000)

@@ -51,7 +51,7 @@ func truncateTime(call *operators.Call) kernel {
 	}
 	name, _ := literalOf[string](call.Args[0])
 	if to, err := find(name); err == nil {
-		return byUnit(to.plan)
+		return byUnit(call, to.plan)
 	}
 	return binary(func(name string, timestamp int64) (int64, error) {
 		to, err := find(name)
@@ -65,9 +65,19 @@ func truncateTime(call *operators.Call) kernel {
 func (t truncation) plan(string, operators.Kind) kernel {
 	start, length := t.start, t.length
 	if start != nil {
-		return unary(func(timestamp int64) (int64, error) { return scalar.Timestamp(start(dayOf(timestamp)), 0) })
+		return unary(func(timestamp int64) (int64, error) {
+			if scalar.IsInfiniteTimestamp(timestamp) {
+				return timestamp, nil
+			}
+			return scalar.Timestamp(start(dayOf(timestamp)), 0)
+		})
 	}
-	return total(func(timestamp int64) int64 { return floorTo(timestamp, length) })
+	return total(func(timestamp int64) int64 {
+		if scalar.IsInfiniteTimestamp(timestamp) {
+			return timestamp
+		}
+		return floorTo(timestamp, length)
+	})
 }
 
 func truncateInZone(find func(string) (truncation, error)) kernel {
@@ -78,7 +88,7 @@ func truncateInZone(find func(string) (truncation, error)) kernel {
 			return 0, err
 		}
 		zone, err := load(r.text(2))
-		if err != nil {
+		if err != nil && !scalar.IsInfiniteTimestamp(r.int(1)) {
 			return 0, err
 		}
 		return to.inZone(zone, r.int(1))
@@ -88,6 +98,9 @@ func truncateInZone(find func(string) (truncation, error)) kernel {
 // inZone truncates an instant by the clocks of a zone. As in PostgreSQL, a unit shorter than a day keeps the
 // instant's own offset, so the first of two repeated hours stays the first. Midnight gets the offset that it had.
 func (t truncation) inZone(zone scalar.Zone, instant int64) (int64, error) {
+	if scalar.IsInfiniteTimestamp(instant) {
+		return instant, nil
+	}
 	zone = zone.Clocks()
 	offset := zone.OffsetAt(instant)
 	local := instant + offset

@@ -6,26 +6,29 @@ import (
 )
 
 func atTimeZone(call *operators.Call) kernel {
-	convert := scalar.Zone.Instant
-	if call.Result.Kind == operators.KindTimestamp {
-		convert = scalar.Zone.Local
+	convert := func(local int64, zone scalar.Zone) (int64, error) { return zone.Instant(local) }
+	if !call.Result.HasZone() {
+		convert = func(instant int64, zone scalar.Zone) (int64, error) { return zone.Local(instant) }
+	}
+	if call.Result.HasNanos() {
+		convert = keepingNanos(convert)
 	}
 	if call.Args[0].Type().Kind == operators.KindInterval {
 		return binary(func(ahead scalar.Interval, timestamp int64) (int64, error) {
 			zone, err := zoneAhead(ahead)
-			if err != nil {
+			if err != nil && !scalar.IsInfiniteTimestamp(timestamp) { // which is the same in any zone
 				return 0, err
 			}
-			return convert(zone, timestamp)
+			return convert(timestamp, zone)
 		})
 	}
 	load := remembered(scalar.LoadZone)
 	return binary(func(name string, timestamp int64) (int64, error) {
 		zone, err := load(name)
-		if err != nil {
+		if err != nil && !scalar.IsInfiniteTimestamp(timestamp) {
 			return 0, err
 		}
-		return convert(zone, timestamp)
+		return convert(timestamp, zone)
 	})
 }
 

@@ -64,7 +64,7 @@ func scanReader(t reflect.Type) reader {
 		scanner := pointer.Interface().(sql.Scanner)
 		kind := v.Type.Kind
 		if kind == operators.KindBoolean || kind == operators.KindBytes ||
-			v.Type.IsInteger() || v.Type.IsFloat() || v.Type.IsInstant() {
+			v.Type.IsInteger() || v.Type.IsFloat() || v.Type.IsTime() {
 			return scanner.Scan(ToGo(v.Type, v.Value(i)))
 		}
 		text := operators.FormatValue(v.Type, v.Value(i))

@@ -144,16 +144,10 @@ func floatReader[V float32 | float64](from operators.Type) reader {
 }
 
 func timeReader(from operators.Type) reader {
-	switch {
-	case from.Kind == operators.KindDate:
-		return reads(func(v *vector.Vector, i int) (time.Time, bool) {
-			return time.Unix(v.Ints[i]*secondsPerDay, 0).UTC(), true
-		})
-	case from.IsInstant():
-		return reads(func(v *vector.Vector, i int) (time.Time, bool) { return time.UnixMicro(v.Ints[i]).UTC(), true })
-	default:
+	if !from.IsTime() {
 		return nil
 	}
+	return reads(func(v *vector.Vector, i int) (time.Time, bool) { return timeOf(from, v.Ints[i]), true })
 }
 
 func durationReader(from operators.Type) reader {

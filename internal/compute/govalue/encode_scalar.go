@@ -144,24 +144,14 @@ func appendDecimal(v *vector.Vector, value operators.Numeric) bool {
 	return back == exact && digits.Fits(int(v.Type.Precision))
 }
 
-// timeWriter writes an instant or, for a type without a zone, what the value's own clock and calendar show.
 func timeWriter(wanted operators.Type) (writer, operators.Type) {
-	const lastYear = 9999
-	if !wanted.IsInstant() {
+	if !wanted.IsTime() {
 		wanted = operators.TimestampTZ
 	}
-	return writes(wanted, func(v *vector.Vector, value time.Time) bool {
-		if _, offset := value.Zone(); wanted.Kind != operators.KindTimestampTZ {
-			value = value.Add(time.Duration(offset) * time.Second)
-		}
-		value = value.UTC()
-		fits := value.Year() >= 1 && value.Year() <= lastYear
-		if wanted.Kind != operators.KindDate {
-			v.AppendInt(value.UnixMicro())
-			return fits
-		}
-		v.AppendInt(value.Unix() / secondsPerDay)
-		return fits && value.Unix()%secondsPerDay == 0 && value.Nanosecond() == 0
+	return writes(wanted, func(v *vector.Vector, moment time.Time) bool {
+		value, fits := valueOfTime(wanted, moment)
+		v.AppendInt(value)
+		return fits
 	})
 }
 

@@ -25,10 +25,9 @@ func ToGo(t operators.Type, value operators.Value) any {
 		return numericOf(value.(string))
 	case operators.KindBytes:
 		return []byte(value.(string))
-	case operators.KindDate:
-		return time.Unix(value.(int64)*secondsPerDay, 0).UTC()
-	case operators.KindTimestamp, operators.KindTimestampTZ:
-		return time.UnixMicro(value.(int64)).UTC()
+	case operators.KindDate, operators.KindTimestamp, operators.KindTimestampTZ,
+		operators.KindNanoTimestamp, operators.KindNanoTimestampTZ:
+		return timeOf(t, value.(int64))
 	case operators.KindTime:
 		return time.Duration(value.(int64)) * time.Microsecond
 	case operators.KindList, operators.KindMap:
@@ -58,7 +57,7 @@ func Literal(value any) (*operators.Literal, error) {
 	case operators.Numeric:
 		return operators.NewNumber(value.String())
 	case time.Time:
-		return &operators.Literal{Of: operators.TimestampTZ, Value: value.UnixMicro()}, nil
+		return &operators.Literal{Of: operators.TimestampTZ, Value: value.UnixMicro(), Nanos: nanosOf(value)}, nil
 	case time.Duration:
 		return &operators.Literal{Of: operators.Interval, Value: operators.Span{Micros: value.Microseconds()}}, nil
 	case operators.Span:

@@ -177,6 +177,10 @@ func describeType(t operators.Type) typeDescription {
 		return typeDescription{name: "timestamp without time zone", timePrecision: microseconds}
 	case operators.KindTimestampTZ:
 		return typeDescription{name: "timestamp with time zone", timePrecision: microseconds}
+	case operators.KindNanoTimestamp, operators.KindNanoTimestampTZ:
+		description := describeType(t.InMicros())
+		description.timePrecision = int64(9)
+		return description
 	case operators.KindInterval:
 		return typeDescription{name: "interval", timePrecision: microseconds}
 	case operators.KindBoolean:

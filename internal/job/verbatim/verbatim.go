@@ -114,7 +114,7 @@ func copyType(guessed, target operators.Type) (operators.Type, bool) {
 		return target, true // keeps every digit, and each value's own scale
 	case guessed.IsFloat() && target.Kind == operators.KindDecimal:
 		return guessed, true // see [rewriter.write]
-	case guessed.IsNumeric() && target.IsNumeric(), guessed.IsInstant() && target.IsInstant(),
+	case guessed.IsNumeric() && target.IsNumeric(), guessed.IsTime() && target.IsTime(),
 		guessed.IsNested() && target.IsNested():
 		return guessed, false
 	default:

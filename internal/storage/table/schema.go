@@ -138,7 +138,7 @@ func (w *writer) compareFields(base *Snapshot) error {
 			fits = true // an empty column of a CSV file is taken for text
 		}
 		mustBeEqual := guessed || base.Partitions[i] != nil // since a key is then compared as text
-		if mustBeEqual && given.IsInstant() && field.Type.IsInstant() && slices.Contains(w.upsertKey, at) {
+		if mustBeEqual && given.IsTime() && field.Type.IsTime() && slices.Contains(w.upsertKey, at) {
 			fits = given.Equal(field.Type)
 		}
 		if !fits {
@@ -162,11 +162,11 @@ func Converts(from, to operators.Type) bool {
 	case from.Kind == operators.KindNull, from.Equal(to), from.IsNumeric() && to.IsNumeric():
 		return true
 	case from.Kind == operators.KindText: // of any subtype, such as UUID
-		return to.IsPlainText() || to.IsJSON()
+		return to.IsPlainText() || to.IsJSON() || to.Equal(operators.UUID)
 	case from.Kind == operators.KindList && to.Kind == operators.KindList:
 		return Converts(from.Element(), to.Element())
 	default:
-		return from.Kind == operators.KindDate && to.Kind == operators.KindTimestamp
+		return from.IsTime() && to.IsTimestamp() && from.HasZone() == to.HasZone()
 	}
 }
 

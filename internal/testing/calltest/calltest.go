@@ -40,9 +40,13 @@ var awkward = []sample{
 	{operators.Double, []string{"0", "-0", "0.5", "-2.5", "1.005", "1e308", "5e-324", "NaN", "Infinity", "-Infinity"}},
 	{operators.Boolean, []string{"true", "false"}},
 	{operators.Bytes, []string{"", `\x00ff`, `\x00`, "a"}},
-	{operators.Date, []string{"2024-01-31", "1969-12-31", "0001-03-15 BC", "2021-01-03", "294246-12-31"}},
-	{operators.Timestamp, []string{"2024-01-31 00:00:00", "1969-12-31 23:59:59.5", "4714-11-24 01:02:03 BC"}},
-	{operators.TimestampTZ, []string{"2024-12-31 23:59:59.999999+00", "1999-10-31 01:30:00+02"}},
+	{operators.Date, []string{
+		"2024-01-31", "1969-12-31", "0001-03-15 BC", "2021-01-03", "294246-12-31", "infinity", "-infinity",
+	}},
+	{operators.Timestamp, []string{
+		"2024-01-31 00:00:00", "1969-12-31 23:59:59.5", "4714-11-24 01:02:03 BC", "infinity",
+	}},
+	{operators.TimestampTZ, []string{"2024-12-31 23:59:59.999999+00", "1999-10-31 01:30:00+02", "-infinity"}},
 	{operators.Time, []string{"00:00:00", "23:59:59.999999"}},
 	{operators.Interval, []string{"1 mon", "-1 mon 31 days", "-1 year 2 days -03:04:05.6"}},
 }

@@ -7,60 +7,14 @@ import (
 	"testing"
 
 	"github.com/wayang/wayang"
-	"github.com/wayang/wayang/internal/testing/pgtest"
-	"github.com/wayang/wayang/platforms/postgres"
 )
 
-// numbers is a table of NUMERICs on PostgreSQL, whose own answers are the reference.
-type numbers struct {
-	pgtest.Schema
-	places map[string]*wayang.Context
-}
-
-func newNumbers(t *testing.T, values []string) numbers {
-	n := numbers{Schema: pgtest.NewSchema(t), places: map[string]*wayang.Context{}}
-	n.Exec(t, "CREATE TABLE n AS SELECT id::int, x::numeric FROM unnest('{"+strings.Join(values, ",")+
+// newNumbers returns a table of NUMERICs.
+func newNumbers(t *testing.T, values []string) onPostgres {
+	db := newOnPostgres(t)
+	db.Exec(t, "CREATE TABLE n AS SELECT id::int, x::numeric FROM unnest('{"+strings.Join(values, ",")+
 		"}'::text[]) WITH ORDINALITY v (x, id)")
-	for _, place := range []string{"go", "pg"} {
-		c := wayang.New(wayang.WithOpener(postgres.Open, "postgres"), wayang.WithPlacement(place))
-		t.Cleanup(func() { c.Close() })
-		if err := c.Connect("pg", n.URL); err != nil {
-			t.Fatal(err)
-		}
-		n.places[place] = c
-	}
-	return n
-}
-
-// agree checks that a query has PostgreSQL's text in every cell, or fails where PostgreSQL does.
-func (n numbers) agree(t *testing.T, query string) {
-	t.Helper()
-	results, wantErr := n.Admin.PgConn().Exec(t.Context(), query).ReadAll()
-	for place, c := range n.places {
-		got, err := c.SQL(query).Collect(t.Context())
-		if err != nil || wantErr != nil {
-			if err == nil || wantErr == nil {
-				t.Errorf("%s on %s: got the error %v, want %v", query, place, err, wantErr)
-			}
-			continue
-		}
-		if len(got.Rows) != len(results[0].Rows) {
-			t.Errorf("%s on %s: got %d rows, want %d", query, place, len(got.Rows), len(results[0].Rows))
-			continue
-		}
-		for i, row := range got.Rows {
-			var want []any
-			for _, cell := range results[0].Rows[i] {
-				if want = append(want, nil); cell != nil {
-					want[len(want)-1] = string(cell)
-				}
-			}
-			if fmt.Sprintln(row...) != fmt.Sprintln(want...) {
-				t.Errorf("%s on %s:\ngot  %q\nwant %q", query, place, fmt.Sprintln(row...), fmt.Sprintln(want...))
-				break
-			}
-		}
-	}
+	return db
 }
 
 func TestNumericArithmetic(t *testing.T) {

@@ -136,7 +136,7 @@ func typeFacts(t operators.Type) []operators.Value {
 		precision = int64(known.length)
 	case t.IsInteger(), t.Kind == operators.KindBoolean:
 		precision, scale = int64(max(known.length-1, 1)), int64(0)
-	case t.IsInstant(), t.Kind == operators.KindTime:
+	case t.IsTime(), t.Kind == operators.KindTime:
 		timePrecision = int64(known.decimals)
 	default:
 		length = int64(known.length)

@@ -101,7 +101,7 @@ func TestOnlyTheYearsOfMySQLAreSent(t *testing.T) {
 			}
 			page := &vector.Batch{Columns: []*vector.Vector{vector.New(of)}}
 			page.AppendRow([]any{value})
-			if err := checkYears([]operators.Field{{Name: "d"}}, page); (err == nil) != sent {
+			if err := checkTimes([]operators.Field{{Name: "d"}}, page); (err == nil) != sent {
 				t.Errorf("%s %s: %v", of, text, err)
 			}
 		}

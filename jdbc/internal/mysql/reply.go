@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/internal/storage/formats/cell"
@@ -110,7 +111,7 @@ func columnTypeOf(t operators.Type) columnType {
 		const signAndPoint = 2
 		return columnType{"decimal", typeNewDecimal, t.Scale, uint32(t.Precision + min(t.Scale+1, signAndPoint))}
 	}
-	return cmp.Or(columnTypes[t.Kind], columnType{"text", typeVarString, 0, math.MaxUint16})
+	return cmp.Or(columnTypes[t.InMicros().Kind], columnType{"text", typeVarString, 0, math.MaxUint16})
 }
 
 func (c *connection) writeColumns(fields []operators.Field) {
@@ -168,7 +169,7 @@ func (c *connection) writeResult(ctx context.Context, query core.Query, format r
 
 func (c *connection) writePage(page *core.Page, fields []operators.Field, format rowFormat, texts []cell.Writer) error {
 	defer page.Release()
-	if err := checkYears(fields, page.Batch); err != nil {
+	if err := checkTimes(fields, page.Batch); err != nil {
 		return err
 	}
 	rows := page.Buffer[:0]
@@ -189,7 +190,7 @@ func (c *connection) writePage(page *core.Page, fields []operators.Field, format
 
 // calendarOf returns the day of a date or timestamp, and its time.
 func calendarOf(v *vector.Vector, i int) (year, month, day int, micros int64) {
-	days := v.Ints[i]
+	days := microsAt(v, i)
 	if v.Type.Kind != operators.KindDate {
 		days, micros = scalar.FloorDiv(days, scalar.MicrosPerDay)
 	}
@@ -197,36 +198,60 @@ func calendarOf(v *vector.Vector, i int) (year, month, day int, micros int64) {
 	return year, month, day, micros
 }
 
-// checkYears refuses a date or a timestamp outside the years 1 to 9999.
-func checkYears(fields []operators.Field, page *vector.Batch) error {
-	const firstDay, dayAfterLast = -719162, 2932897
+// microsAt returns a date as it is, and a timestamp in microseconds.
+func microsAt(v *vector.Vector, i int) int64 {
+	if !v.Type.HasNanos() {
+		return v.Ints[i]
+	}
+	micros, _ := scalar.SplitNanos(v.Ints[i])
+	return micros
+}
+
+// checkTimes refuses a date or a timestamp that is outside the years 1 to 9999, or has nanoseconds.
+func checkTimes(fields []operators.Field, page *vector.Batch) error {
 	for j, v := range page.Columns {
-		if !v.Type.IsInstant() {
-			continue
-		}
-		first, end := int64(firstDay), int64(dayAfterLast)
-		if v.Type.Kind != operators.KindDate {
-			first, end = first*scalar.MicrosPerDay, end*scalar.MicrosPerDay
-		}
-		for i, value := range v.Ints[:v.Len] {
-			if (value < first || value >= end) && !v.IsNull(i) {
-				year, _, _, _ := calendarOf(v, i)
-				return core.Errorf("22008", "column %q holds the year %d, which MySQL's dates lack; cast it to TEXT",
-					fields[j].Name, year)
+		for i := 0; v.Type.IsTime() && i < v.Len; i++ {
+			lacked := whatMySQLLacks(v, i)
+			if lacked != "" {
+				return core.Errorf("22008", "column %q holds %s, which MySQL's dates lack; cast it to TEXT",
+					fields[j].Name, lacked)
 			}
 		}
 	}
 	return nil
 }
 
+func whatMySQLLacks(v *vector.Vector, i int) string {
+	const firstDay, dayAfterLast = -719162, 2932897
+	day := microsAt(v, i)
+	if v.Type.IsTimestamp() {
+		day = scalar.DateOf(day)
+	}
+	switch {
+	case v.IsNull(i):
+		return ""
+	case scalar.IsInfiniteDate(day):
+		return string(scalar.AppendDate(nil, day))
+	case day < firstDay || day >= dayAfterLast:
+		year, _, _ := scalar.CivilFromDays(day)
+		return "the year " + strconv.Itoa(year)
+	case v.Type.HasNanos() && v.Ints[i]%scalar.NanosPerMicro != 0:
+		return "nanoseconds"
+	default:
+		return ""
+	}
+}
+
 func textWriter(t operators.Type) cell.Writer {
-	switch t.Kind {
+	switch t.InMicros().Kind {
 	case operators.KindBoolean:
 		return func(dst []byte, v *vector.Vector, i int) []byte { return append(dst, '0'+byte(v.Ints[i])) }
 	case operators.KindBytes:
 		return func(dst []byte, v *vector.Vector, i int) []byte { return append(dst, v.Bytes(i)...) }
 	case operators.KindTimestamp, operators.KindTimestampTZ:
-		return func(dst []byte, v *vector.Vector, i int) []byte { return scalar.AppendTimestamp(dst, v.Ints[i], false) }
+		return func(dst []byte, v *vector.Vector, i int) []byte {
+			return scalar.AppendTimestamp(dst, microsAt(v, i), false)
+		}
 	default:
 		return cell.TextWriter(t)
 	}
@@ -266,7 +291,7 @@ func binaryRow(dst []byte, page *vector.Batch, i int, texts []cell.Writer) []byt
 }
 
 func appendBinary(dst []byte, v *vector.Vector, i int, text cell.Writer) []byte {
-	switch v.Type.Kind {
+	switch v.Type.InMicros().Kind {
 	case operators.KindBoolean:
 		return append(dst, byte(v.Ints[i]))
 	case operators.KindSmallInt:

@@ -30,7 +30,10 @@ type jdbcType struct {
 // Unbounded is the precision of a type whose values may have any length.
 const Unbounded = 1<<31 - 1
 
-const otherCode = 1111
+const (
+	otherCode  = 1111
+	nanoDigits = 9
+)
 
 var jdbcTypes = map[operators.Kind]jdbcType{
 	operators.KindNull:        {"NULL", 0, 0, 0},
@@ -53,7 +56,10 @@ var jdbcTypes = map[operators.Kind]jdbcType{
 
 // ColumnOf describes a field.
 func ColumnOf(field operators.Field) Column {
-	t, known := jdbcTypes[field.Type.Kind]
+	t, known := jdbcTypes[field.Type.InMicros().Kind]
+	if field.Type.HasNanos() {
+		t.precision, t.scale = t.precision+nanoDigits-t.scale, nanoDigits
+	}
 	if !known {
 		t = jdbcType{name: field.Type.String(), code: otherCode}
 	}
@@ -82,10 +88,17 @@ func (c Column) Type() operators.Type {
 		if t.code == c.JDBCType && kind == operators.KindDecimal {
 			return operators.Decimal(c.Precision, min(max(c.Scale, 0), operators.MaxPrecision))
 		} else if t.code == c.JDBCType && t.code != otherCode {
-			return operators.Type{Kind: kind}
+			return c.inUnit(operators.Type{Kind: kind})
 		}
 	}
 	return operators.Text
+}
+
+func (c Column) inUnit(t operators.Type) operators.Type {
+	if t.IsTimestamp() && c.Scale == nanoDigits {
+		return t.InNanos()
+	}
+	return t
 }
 
 // Parameter is a value that is bound to a query.
@@ -134,25 +147,27 @@ func (p Parameter) literal() (*operators.Literal, error) {
 			return operators.NewNumber(*p.Value) // a NUMERIC may hold it
 		}
 		return &operators.Literal{Of: operators.Decimal(precision, scale), Value: digits}, err
-	case t.Kind == operators.KindTimestamp:
-		return localTimestamp(*p.Value)
+	case t.IsTimestamp():
+		return timestampLiteral(t, FromISO(*p.Value))
 	default:
-		value, err := operators.ParseValue(t, *p.Value)
+		value, err := operators.ParseValue(t, FromISO(*p.Value))
 		return &operators.Literal{Of: t, Value: value}, err
 	}
 }
 
-// localTimestamp keeps the offset that may end a timestamp, for a query that needs a timestamp with a zone.
-func localTimestamp(text string) (*operators.Literal, error) {
-	local, err := operators.ParseValue(operators.Timestamp, text)
+// timestampLiteral keeps a timestamp's nanoseconds. It also keeps the offset that may end a local one, for a query
+// that needs a timestamp with a zone.
+func timestampLiteral(t operators.Type, text string) (*operators.Literal, error) {
+	text, nanos := scalar.CutNanos(text)
+	value, err := scalar.ParseTimestamp(text, t.HasZone())
 	if err != nil {
 		return nil, err
 	}
-	instant, err := operators.ParseValue(operators.TimestampTZ, text)
+	instant, err := scalar.ParseTimestamp(text, true)
 	if err != nil {
 		return nil, err
 	}
-	return &operators.Literal{Of: operators.Timestamp, Value: local, UTCOffset: local.(int64) - instant.(int64)}, nil
+	return &operators.Literal{Of: t, Value: value, Nanos: nanos, UTCOffset: value - instant}, nil
 }
 
 func (p Parameter) declaredType() (operators.Type, error) {

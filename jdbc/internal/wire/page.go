@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -15,6 +16,7 @@ const (
 	wideEncoding  = 16
 	floatEncoding = 32
 	bytesEncoding = 33
+	nanosEncoding = 34 // eight bytes of nanoseconds, where the other encodings of a timestamp hold microseconds
 )
 
 var little = binary.LittleEndian
@@ -30,7 +32,23 @@ func AppendPage(dst []byte, page *vector.Batch) ([]byte, error) {
 	})
 }
 
+// appendNanos sends timestamps in microseconds if that drops no digit, since some clients know no other unit.
+func appendNanos(dst []byte, v *vector.Vector) []byte {
+	micros := make([]int64, v.Len)
+	for i := range micros {
+		var nanos int64
+		micros[i], nanos = scalar.SplitNanos(v.Ints[i])
+		if nanos != 0 && !v.IsNull(i) {
+			return appendInts(appendHead(dst, nanosEncoding, v), v.Ints, 8)
+		}
+	}
+	return appendInts(appendHead(dst, 8, v), micros, 8)
+}
+
 func appendColumn(dst []byte, v *vector.Vector) []byte {
+	if v.Type.HasNanos() {
+		return appendNanos(dst, v)
+	}
 	switch v.Layout {
 	case vector.Wides:
 		dst = appendHead(dst, wideEncoding, v)
@@ -150,6 +168,15 @@ func (r *pageReader) column(v *vector.Vector, rows int) bool {
 		return r.each(rows, encoding, func(value []byte) {
 			v.Wides = append(v.Wides, operators.Int128{Lo: little.Uint64(value), Hi: int64(little.Uint64(value[8:]))})
 		})
+	case encoding == nanosEncoding && v.Type.HasNanos():
+		return r.each(rows, 8, func(value []byte) { v.Ints = append(v.Ints, signed(value)) })
+	case encoding == 8 && v.Type.HasNanos():
+		return r.each(rows, 8, func(value []byte) {
+			nanos, _ := scalar.JoinNanos(signed(value), 0) // the server split it
+			v.Ints = append(v.Ints, nanos)
+		})
+	case v.Type.HasNanos():
+		return false
 	case slices.Contains([]int{1, 2, 4, 8}, encoding) && v.Layout == vector.Ints:
 		return r.each(rows, encoding, func(value []byte) { v.Ints = append(v.Ints, signed(value)) })
 	default:

@@ -3,6 +3,7 @@ package wire
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/internal/storage/formats/cell"
@@ -88,10 +89,9 @@ func jsonWriter(t operators.Type) cell.Writer {
 		write = func(dst []byte, v *vector.Vector, i int) []byte { return appendISODate(dst, v.Ints[i]) }
 	case operators.KindTime:
 		write = appendISOTime
-	case operators.KindTimestamp, operators.KindTimestampTZ:
+	case operators.KindTimestamp, operators.KindTimestampTZ, operators.KindNanoTimestamp, operators.KindNanoTimestampTZ:
 		write = func(dst []byte, v *vector.Vector, i int) []byte {
-			days, micros := scalar.FloorDiv(v.Ints[i], scalar.MicrosPerDay)
-			if dst = scalar.AppendTime(append(appendISODate(dst, days), 'T'), micros); t.Kind == operators.KindTimestampTZ {
+			if dst = appendISOTimestamp(dst, t, v.Ints[i]); t.HasZone() {
 				dst = append(dst, 'Z')
 			}
 			return dst
@@ -104,9 +104,48 @@ func jsonWriter(t operators.Type) cell.Writer {
 	return func(dst []byte, v *vector.Vector, i int) []byte { return append(write(append(dst, '"'), v, i), '"') }
 }
 
+// The last and the first day of java.time stand for infinity and -infinity, as they do in PostgreSQL's driver.
+const (
+	lastISODate  = "+999999999-12-31"
+	firstISODate = "-999999999-01-01"
+)
+
+// FromISO returns infinity or -infinity for the dates and timestamps that stand for them, and any other text as it is.
+func FromISO(text string) string {
+	switch {
+	case strings.HasPrefix(text, lastISODate):
+		return "infinity"
+	case strings.HasPrefix(text, firstISODate):
+		return "-infinity"
+	default:
+		return text
+	}
+}
+
+func appendISOTimestamp(dst []byte, t operators.Type, timestamp int64) []byte {
+	switch {
+	case t.IsInfinite(timestamp) && timestamp > 0:
+		return append(dst, lastISODate+"T23:59:59.999999999"...)
+	case t.IsInfinite(timestamp):
+		return append(dst, firstISODate+"T00:00:00"...)
+	case t.HasNanos():
+		start := len(dst)
+		dst = scalar.AppendNanos(dst, timestamp, false)
+		dst[start+len("2026-01-31")] = 'T'
+		return dst
+	default:
+		days, micros := scalar.FloorDiv(timestamp, scalar.MicrosPerDay)
+		return scalar.AppendTime(append(appendISODate(dst, days), 'T'), micros)
+	}
+}
+
 // appendISODate writes a date as java.time reads it: 1 BC is the year 0, and a year of five digits has a sign.
 func appendISODate(dst []byte, days int64) []byte {
 	switch year, month, day := scalar.CivilFromDays(days); {
+	case days >= scalar.InfiniteDate:
+		return append(dst, lastISODate...)
+	case days <= -scalar.InfiniteDate:
+		return append(dst, firstISODate...)
 	case year == 0:
 		return fmt.Appendf(dst, "0000-%02d-%02d", month, day)
 	case year < 0 || year > 9999:

@@ -58,11 +58,17 @@ func (s span) intersect(t span) span { return span{max(s.low, t.low), min(s.high
 func position(t operators.Type, value operators.Value) (float64, bool) {
 	switch value := value.(type) {
 	case int64:
-		if t.Kind == operators.KindTimestamp || t.Kind == operators.KindTimestampTZ {
-			const microsPerDay = 86400e6 // in days, so that a cast from a date changes nothing
+		const microsPerDay = 86400e6 // a timestamp is in days, so that a cast from a date changes nothing
+		switch {
+		case t.IsInfinite(value):
+			return math.Inf(int(value>>63 | 1)), false
+		case t.HasNanos():
+			return float64(value) / microsPerDay / 1000, true
+		case t.IsTimestamp():
 			return float64(value) / microsPerDay, true
+		default:
+			return float64(value), true
 		}
-		return float64(value), true
 	case float64:
 		return value, !math.IsNaN(value) && !math.IsInf(value, 0)
 	case operators.Int128:

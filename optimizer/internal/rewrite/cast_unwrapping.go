@@ -15,6 +15,9 @@ import (
 // The cast must keep values apart and in order. A literal that falls between two values of the narrower type is
 // replaced by either neighbour, and the operator says on which side that lies.
 func unwrapCast(e *op.Call) op.Expr {
+	if ranges, ok := compareByYearRange(e); ok {
+		return ranges
+	}
 	cast, ok := e.Args[0].(*op.Cast)
 	if !ok || !lossless(cast.Arg.Type(), cast.To) || !allLiterals(e.Args[1:]) {
 		return e

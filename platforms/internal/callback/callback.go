@@ -41,7 +41,7 @@ func Spell(function string, c sqlgen.Call) (string, error) {
 // Assignment returns the call that converts a value for a column. It reads no date whose order is in doubt.
 func Assignment(value sqlgen.Term, to operators.Type) sqlgen.Call {
 	c := sqlgen.Call{Func: "CAST", Args: []sqlgen.Term{value}, Result: to}
-	if value.Type.Kind == operators.KindText && (to.IsInstant() || to.Kind == operators.KindTime) {
+	if value.Type.Kind == operators.KindText && (to.IsTime() || to.Kind == operators.KindTime) {
 		c.Func = operators.ReadISO
 	}
 	return c
@@ -88,7 +88,7 @@ func Compile(description string, constant func(position int, t operators.Type) o
 
 // TypeNamed is the inverse of Type.String, for the types that are not nested.
 func TypeNamed(name string) operators.Type {
-	for kind := range operators.KindInterval + 1 {
+	for kind := range operators.KindNanoTimestampTZ + 1 {
 		if name == kind.String() {
 			return operators.Type{Kind: kind}
 		}

@@ -57,6 +57,8 @@ func (p *parser) typeName() *Type {
 	return t
 }
 
+const nanosecondDigits = 9
+
 // scalarType reads:
 //
 //	name [( number [, number] )] [(WITH | WITHOUT) TIME ZONE]
@@ -77,6 +79,9 @@ func (p *parser) scalarType() *Type {
 	}
 	if t.Kind == operators.KindTimestamp && p.accept("with", "time", "zone") {
 		t.Type, t.Label = operators.TimestampTZ, "timestamptz"
+	}
+	if t.IsTimestamp() && t.SecondDigits == nanosecondDigits {
+		t.Type = t.InNanos()
 	}
 	p.accept("without", "time", "zone")
 	if p.at("with", "time", "zone") {

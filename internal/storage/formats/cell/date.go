@@ -26,6 +26,7 @@ type instant struct {
 	orders readings          // those in which it is a date
 	days   [orderCount]int64 // in each of them
 	micros int64             // from that midnight in UTC
+	nanos  int64             // after those
 
 	dotted    bool // as in 03.04.2026, where custom puts the day first
 	shortYear bool
@@ -80,8 +81,26 @@ func (s *Style) readInstant(text string) (t instant, ok bool) {
 	if clock == "" {
 		return t, true
 	}
+	if len(clock) >= len("1:00:00.1234567") {
+		clock, t.nanos = scalar.CutNanos(clock)
+	}
 	t.micros, t.kind, ok = readClock(clock)
 	return t, ok
+}
+
+// inNanos returns the timestamp on a given day in nanoseconds.
+func (t *instant) inNanos(days int64) (int64, error) {
+	return scalar.JoinNanos(days*scalar.MicrosPerDay+t.micros, t.nanos)
+}
+
+// inMicros returns the timestamp on a given day, rounded as PostgreSQL does: a half goes to the even microsecond.
+func (t *instant) inMicros(days int64) int64 {
+	const half = scalar.NanosPerMicro / 2
+	micros := days*scalar.MicrosPerDay + t.micros
+	if t.nanos > half || t.nanos == half && micros%2 != 0 {
+		return micros + 1
+	}
+	return micros
 }
 
 func isISO(date string) bool {

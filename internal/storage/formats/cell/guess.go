@@ -48,6 +48,7 @@ type Guess struct {
 	orders              readings
 	ordersDiffer        bool
 	undotted, shortYear bool
+	nanos, beyondNanos  bool // whether some timestamp has nanoseconds, and whether some is out of their range
 }
 
 type numberRange struct {
@@ -96,6 +97,9 @@ func (g *Guess) addValue(allowed Class, text string) bool {
 	}
 	if allowed&Instant != 0 && (class == 0 || g.style.dateFormat != nil || g.style.timestampFormat != nil) &&
 		g.addInstant(text) {
+		class |= Instant
+	}
+	if allowed&Instant != 0 && scalar.ParseInfinity(text) != 0 {
 		class |= Instant
 	}
 	if class == 0 {
@@ -206,7 +210,9 @@ func (r *numberRange) typ() operators.Type {
 func (g *Guess) addInstant(text string) bool {
 	t, ok := g.style.readInstant(text)
 	if ok {
-		_, agreed := t.day(anyOrder)
+		days, agreed := t.day(anyOrder)
+		_, err := t.inNanos(days)
+		g.nanos, g.beyondNanos = g.nanos || t.nanos != 0, g.beyondNanos || err != nil
 		g.kind, g.orders, g.ordersDiffer = max(g.kind, t.kind), g.orders&t.orders, g.ordersDiffer || !agreed
 		g.undotted, g.shortYear = g.undotted || !agreed && !t.dotted, g.shortYear || t.shortYear
 	}
@@ -241,7 +247,8 @@ func (g *Guess) Final() bool {
 	if g.onlyLetters() {
 		return false
 	}
-	return g.words > 0 || g.typeOfValues().Kind == operators.KindText
+	onlyInfinities := g.values > 0 && g.classes&Instant != 0 && g.kind == operators.KindNull
+	return g.words > 0 || g.typeOfValues().Kind == operators.KindText && !onlyInfinities
 }
 
 func (g *Guess) onlyLetters() bool { return g.values == 0 && g.trues+g.falses == g.words }
@@ -266,12 +273,24 @@ func (g *Guess) unproven() spelling {
 	return evidence.seen &^ evidence.trusted() &^ g.style.trusted
 }
 
+func (g *Guess) typeOfInstants() operators.Type {
+	t := operators.Type{Kind: g.kind}
+	switch {
+	case g.nanos && g.beyondNanos: // no timestamp type holds them all
+		return operators.Text
+	case g.nanos:
+		return t.InNanos()
+	default:
+		return t
+	}
+}
+
 func (g *Guess) typeOfValues() operators.Type {
 	switch {
 	case g.values == 0:
 		return operators.Text
-	case g.classes&Instant != 0 && g.orders != 0:
-		return operators.Type{Kind: g.kind}
+	case g.classes&Instant != 0 && g.orders != 0 && g.kind != operators.KindNull: // infinity alone is no date
+		return g.typeOfInstants()
 	case g.classes&Number != 0 && g.marks != 0 && !g.codes:
 		return g.numberRange().typ()
 	case g.classes&Boolean != 0:
@@ -286,7 +305,7 @@ func (g *Guess) typeOfValues() operators.Type {
 // Ambiguous reports whether the values so far have two meanings as type t, which further values may settle.
 func (g *Guess) Ambiguous(t operators.Type) bool {
 	return t.IsNumeric() && g.marks.several() && (g.commas || g.points && !g.style.preferPoint) ||
-		t.IsInstant() && g.orders.several() && g.ordersDiffer && g.undotted
+		t.IsTime() && g.orders.several() && g.ordersDiffer && g.undotted
 }
 
 // FirstWord returns the value that makes a column TEXT although it is mostly of another type, and that type.
@@ -336,7 +355,7 @@ func Settle(guesses []*Guess, types []operators.Type) {
 			marks &= g.marks
 			proven |= g.numberRange().evidence.trusted() & decimalComma
 		}
-		if types[i].IsInstant() && g.orders != 0 {
+		if types[i].IsTime() && g.orders != 0 {
 			orders &= g.orders
 		}
 	}

@@ -64,7 +64,7 @@ func (p *Parser) Append(v *vector.Vector, bytes []byte) error {
 		return p.appendNumeric(v, text)
 	case p.typ.IsNumeric():
 		return p.appendNumber(v, bytes, text)
-	case p.typ.IsInstant():
+	case p.typ.IsTime():
 		return p.appendInstant(v, bytes, text)
 	case kind == operators.KindTime:
 		if micros, ok := readTime(text); ok {
@@ -198,6 +198,10 @@ func (p *Parser) appendInstant(v *vector.Vector, bytes []byte, text string) erro
 	t, ok := instant{kind: operators.KindDate}, false
 	if days, plain := plainDate(bytes); plain && p.style.dateFormat == nil {
 		t.setDay(days)
+	} else if scalar.ParseInfinity(text) != 0 {
+		value, err := operators.ParseValue(p.typ, text)
+		v.AppendValue(value)
+		return err
 	} else if t, ok = p.style.readInstant(text); !ok || t.orders&p.style.orders == 0 {
 		return p.misfit(text, "; the options date_format and timestamp_format name other spellings")
 	}
@@ -206,12 +210,20 @@ func (p *Parser) appendInstant(v *vector.Vector, bytes []byte, text string) erro
 	case !agreed:
 		return fmt.Errorf("%s %w: the day or the month may come first; say which with the option date_format: %s or %s",
 			scalar.Quote(text), ErrAmbiguous, t.format(text, "DD", "MM"), t.format(text, "MM", "DD"))
-	case t.kind > p.typ.Kind && (p.guessed || t.kind == operators.KindTimestampTZ || t.micros != 0):
+	case t.kind > p.typ.InMicros().Kind && (p.guessed || t.kind == operators.KindTimestampTZ || t.micros != 0):
 		return p.misfit(text, fmt.Sprintf(", but of %s", t.kind))
+	case p.typ.HasNanos():
+		nanos, err := t.inNanos(days)
+		if err != nil {
+			return p.misfit(text, ": it is out of range")
+		}
+		v.AppendInt(nanos)
+	case t.nanos != 0 && p.guessed:
+		return p.misfit(text, fmt.Sprintf(", but of %s", p.typ.InNanos()))
 	case p.typ.Kind == operators.KindDate:
 		v.AppendInt(days)
 	default:
-		v.AppendInt(days*scalar.MicrosPerDay + t.micros)
+		v.AppendInt(t.inMicros(days))
 	}
 	return nil
 }

@@ -64,6 +64,10 @@ func TextWriter(t operators.Type) Writer {
 		return func(dst []byte, v *vector.Vector, i int) []byte {
 			return scalar.AppendTimestamp(dst, v.Ints[i], t.Kind == operators.KindTimestampTZ)
 		}
+	case operators.KindNanoTimestamp, operators.KindNanoTimestampTZ:
+		return func(dst []byte, v *vector.Vector, i int) []byte {
+			return scalar.AppendNanos(dst, v.Ints[i], t.HasZone())
+		}
 	case operators.KindInterval:
 		return func(dst []byte, v *vector.Vector, i int) []byte { return scalar.AppendInterval(dst, v.Spans[i]) }
 	case operators.KindList, operators.KindStruct, operators.KindMap:
@@ -130,7 +134,7 @@ func jsonValueWriter(t operators.Type) Writer {
 			}
 			return number(dst, v, i)
 		}
-	case operators.KindTimestamp, operators.KindTimestampTZ:
+	case operators.KindTimestamp, operators.KindTimestampTZ, operators.KindNanoTimestamp, operators.KindNanoTimestampTZ:
 		return quoted(isoTimestamp(TextWriter(t)))
 	case operators.KindDate, operators.KindTime, operators.KindInterval:
 		return quoted(TextWriter(t))
@@ -172,7 +176,9 @@ func isoTimestamp(write Writer) Writer {
 	return func(dst []byte, v *vector.Vector, i int) []byte {
 		start := len(dst)
 		dst = write(dst, v, i)
-		dst[start+bytes.IndexByte(dst[start:], ' ')] = 'T'
+		if space := bytes.IndexByte(dst[start:], ' '); space >= 0 { // infinity has none
+			dst[start+space] = 'T'
+		}
 		if local, zoned := bytes.CutSuffix(dst, []byte("+00")); zoned {
 			return append(local, 'Z')
 		}

@@ -22,7 +22,7 @@ func describeWidth(e *format.SchemaElement, c *formats.Column) int {
 		return 0
 	}
 	width := c.Length
-	if c.ID > 0 && c.Type.Equal(operators.UUID) {
+	if c.Type.Equal(operators.UUID) {
 		*e = format.SchemaElement{Name: e.Name, RepetitionType: e.RepetitionType, FieldID: e.FieldID}
 		e.LogicalType.Value, width = &format.UUIDType{}, uuidBytes
 	}

@@ -19,7 +19,7 @@ type leaf struct {
 	width    int // of a plain value; zero if each has a length before it
 	order    order
 	decode   plainDecoder
-	nanos    bool // each value starts with a count of nanoseconds, which is rounded
+	nanos    bool // each value starts with a count of nanoseconds
 	portable bool // every reader takes the same values from it
 }
 
@@ -106,14 +106,18 @@ func (n *node) refuseRounding() {
 	for _, child := range n.children {
 		child.refuseRounding()
 	}
-	if n.leaf == nil || !n.leaf.nanos {
-		return
+	if n.leaf != nil && n.leaf.nanos {
+		n.leaf.failAtNanos(func() error { return errors.New("a value has nanoseconds, which would be lost") })
 	}
-	decode, width := n.leaf.decode, n.leaf.width
-	n.leaf.decode = func(v *vector.Vector, src []byte, count int) ([]byte, error) {
-		for at := 0; at+width <= min(len(src), count*width); at += width {
+}
+
+// failAtNanos makes a leaf fail at a value whose nanoseconds its vector would not keep.
+func (l *leaf) failAtNanos(failure func() error) {
+	decode := l.decode
+	l.decode = func(v *vector.Vector, src []byte, count int) ([]byte, error) {
+		for at := 0; !v.Type.HasNanos() && at+l.width <= min(len(src), count*l.width); at += l.width {
 			if int64(binary.LittleEndian.Uint64(src[at:]))%1000 != 0 {
-				return nil, errors.New("a value has nanoseconds, which would be lost")
+				return nil, failure()
 			}
 		}
 		return decode(v, src, count)
@@ -164,19 +168,6 @@ func decimalMeaning(d *format.DecimalType, o order, decode plainDecoder) meaning
 		return meaning{}
 	}
 	return meaning{operators.Decimal(int(d.Precision), int(d.Scale)), o, decode}
-}
-
-func timeMeaning(t operators.Type, unit format.TimeUnit, decode plainDecoder) meaning {
-	if unit.Value == nil {
-		return meaning{}
-	}
-	switch unit.Value.Duration() {
-	case time.Millisecond:
-		decode = fromMillis(decode)
-	case time.Nanosecond:
-		decode = fromNanos(decode)
-	}
-	return meaning{t, signedOrder, decode}
 }
 
 func bytesMeaning(e *format.SchemaElement, logical format.LogicalTypeValue, width int) meaning {

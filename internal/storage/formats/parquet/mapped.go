@@ -158,13 +158,12 @@ func typeMismatch(stored, wanted operators.Type) error {
 // mapLeaf lets the table's type say what a file leaves open: whether bytes are text, or a timestamp has a zone.
 func mapLeaf(n *node, t operators.Type) error {
 	stored := n.typ
-	isTimestamp := func(t operators.Type) bool { return t.IsInstant() && t.Kind != operators.KindDate }
 	switch {
 	case stored.Equal(t):
 		return nil
 	case t.Equal(operators.UUID) && n.leaf.width == uuidBytes:
 		n.leaf.decode = eachValue(uuidBytes, appendUUID)
-	case isTimestamp(stored) && isTimestamp(t), holdsBytes(stored) && holdsBytes(t):
+	case stored.IsTimestamp() && t.IsTimestamp(), holdsBytes(stored) && holdsBytes(t):
 	case stored.Kind == operators.KindInteger && t.Kind == operators.KindSmallInt:
 	case stored.Kind == operators.KindDecimal && stored.Alike(t):
 	case widensExactly(stored, t):

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -198,8 +197,10 @@ func widensExactly(from, to operators.Type) bool {
 		return true
 	case to.Kind == operators.KindDouble:
 		return from.IsFloat() || from.IsInteger()
-	case to.Kind == operators.KindTimestampTZ:
+	case to.IsTimestamp() && to.HasZone() != from.HasZone():
 		return false // it would take a guess at a time zone
+	case to.HasNanos():
+		return from.IsTime() // a value that is out of range is an error
 	default:
 		return operators.Widens(from, to)
 	}
@@ -236,7 +237,7 @@ func widen(dst, src *vector.Vector) error {
 		}
 	default:
 		dst.AppendRange(src, 0, src.Len)
-		return toMicros(dst.Ints, scalar.MicrosPerDay)
+		return toMidnights(dst.Ints, dst.Type)
 	}
 	return nil
 }

@@ -75,6 +75,7 @@ func open(ctx context.Context, files []formats.File, options operators.ReadOptio
 	if err := d.mergeFields(); err != nil {
 		return nil, err
 	}
+	d.guessInt96Units(options.Types)
 	return d, d.applyTypes(options.Types)
 }
 
@@ -90,7 +91,7 @@ func (d *dataset) applyTypes(types map[string]operators.Type) error {
 				d.files[0].Name, name, suggest.Hint(name, names))
 		}
 		from, to := d.fields[i].Type, types[name]
-		if !widensExactly(from, to) && (!holdsBytes(from) || !holdsBytes(to)) {
+		if !widensExactly(from, to) && !from.InMicros().Equal(to) && (!holdsBytes(from) || !holdsBytes(to)) {
 			return fmt.Errorf("%s: column %q is %s, and the option types can only widen it; use CAST to get %s",
 				d.files[0].Name, name, from, to)
 		}

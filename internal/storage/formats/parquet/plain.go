@@ -10,7 +10,6 @@ import (
 
 	"github.com/parquet-go/bitpack/unsafecast"
 
-	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/internal/base/simd"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
@@ -218,19 +217,6 @@ func appendDecimal(v *vector.Vector, value []byte) error {
 	return nil
 }
 
-// appendInt96 reads nanoseconds since midnight and a Julian day.
-func appendInt96(v *vector.Vector, value []byte) error {
-	const julianEpoch = 2_440_588
-	micros, _ := scalar.FloorDiv(int64(binary.LittleEndian.Uint64(value)), 1000)
-	days := int64(int32(binary.LittleEndian.Uint32(value[8:]))) - julianEpoch
-	total, fits := scalar.Mul64(days, scalar.MicrosPerDay).Add(scalar.Widen(micros)).Narrow()
-	if !fits {
-		return errTimeRange
-	}
-	v.AppendInt(total)
-	return nil
-}
-
 func appendInterval(v *vector.Vector, value []byte) error {
 	v.AppendSpan(operators.Span{
 		Months: int32(binary.LittleEndian.Uint32(value)),
@@ -265,39 +251,4 @@ func appendFloat16(v *vector.Vector, value []byte) error {
 	}
 	v.AppendFloat(math.Copysign(f, float64(int16(bits))))
 	return nil
-}
-
-func fromMillis(decode plainDecoder) plainDecoder {
-	return func(v *vector.Vector, src []byte, n int) ([]byte, error) {
-		rest, err := decode(v, src, n)
-		if err != nil {
-			return nil, err
-		}
-		return rest, toMicros(v.Ints[v.Len-n:], 1000)
-	}
-}
-
-// toMicros converts counts of a unit that is the given number of microseconds.
-func toMicros(values []int64, unit int64) error {
-	limit := math.MaxInt64 / unit
-	for i, value := range values {
-		if value > limit || value < -limit {
-			return errTimeRange
-		}
-		values[i] = value * unit
-	}
-	return nil
-}
-
-func fromNanos(decode plainDecoder) plainDecoder {
-	return func(v *vector.Vector, src []byte, n int) ([]byte, error) {
-		rest, err := decode(v, src, n)
-		if err != nil {
-			return nil, err
-		}
-		for i := v.Len - n; i < v.Len; i++ {
-			v.Ints[i], _ = scalar.FloorDiv(v.Ints[i], 1000)
-		}
-		return rest, nil
-	}
 }

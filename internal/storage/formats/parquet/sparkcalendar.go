@@ -61,7 +61,14 @@ func (c sparkCalendar) apply(n *node) {
 		if err != nil {
 			return nil, err
 		}
-		return rest, rebase(v.Ints[v.Len-count:])
+		values := v.Ints[v.Len-count:]
+		if !v.Type.HasNanos() {
+			return rest, rebase(values)
+		}
+		if count > 0 && slices.Min(values) < firstAgreedInstant*scalar.NanosPerMicro {
+			return nil, errLegacyTimestamp
+		}
+		return rest, nil
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/wayang/wayang/internal/base/guard"
-	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -70,9 +69,7 @@ func (u unit) appendSpan(v *vector.Vector, value []byte) error {
 		return nil
 	}
 	count := [1]int64{int64(binary.LittleEndian.Uint64(value))}
-	if u == unit(time.Nanosecond) {
-		count[0], _ = scalar.FloorDiv(count[0], 1000)
-	} else if toMicros(count[:], time.Duration(u).Microseconds()) != nil {
+	if convertUnit(count[:], time.Duration(u), operators.Interval) != nil {
 		return errors.New("a duration is out of range")
 	}
 	v.AppendSpan(operators.Span{Micros: count[0]})

@@ -108,9 +108,9 @@ func TestColumnsThatPandasTypesByTheirNulls(t *testing.T) {
 }
 
 func TestAnExactReadRefusesNanoseconds(t *testing.T) {
-	for nanos, refused := range map[int64]bool{-2000: false, 2001: true} {
-		data := withFooter(t, column(t, operators.Timestamp, nanos), func(meta *format.FileMetaData) {
-			meta.Schema[1].LogicalType.Value = &format.TimestampType{Unit: format.TimeUnit{Value: &format.NanoSeconds{}}}
+	for nanos, refused := range map[int64]bool{2000: false, 2001: true} {
+		data := withFooter(t, column(t, operators.Time, nanos), func(meta *format.FileMetaData) {
+			meta.Schema[1].LogicalType.Value = &format.TimeType{Unit: format.TimeUnit{Value: &format.NanoSeconds{}}}
 		})
 		d, err := open(t.Context(), filesOf(data), operators.ReadOptions{Exact: true})
 		check(t, err)

@@ -143,6 +143,7 @@ var physicalTypes = map[operators.Kind]format.Type{
 	operators.KindText: format.ByteArray, operators.KindBytes: format.ByteArray,
 	operators.KindDate: format.Int32, operators.KindTime: format.Int64,
 	operators.KindTimestamp: format.Int64, operators.KindTimestampTZ: format.Int64,
+	operators.KindNanoTimestamp: format.Int64, operators.KindNanoTimestampTZ: format.Int64,
 }
 
 func describeType(e *format.SchemaElement, t operators.Type) error {
@@ -172,6 +173,9 @@ func describeType(e *format.SchemaElement, t operators.Type) error {
 	case operators.KindTimestamp, operators.KindTimestampTZ:
 		zoned := t.Kind == operators.KindTimestampTZ
 		annotate(e, &format.TimestampType{IsAdjustedToUTC: zoned, Unit: micros}, deprecated.TimestampMicros)
+	case operators.KindNanoTimestamp, operators.KindNanoTimestampTZ: // no converted type has this unit
+		nanos := format.TimeUnit{Value: &format.NanoSeconds{}}
+		e.LogicalType.Value = &format.TimestampType{IsAdjustedToUTC: t.HasZone(), Unit: nanos}
 	case operators.KindInterval:
 		annotate(e, nil, deprecated.Interval)
 		e.TypeLength.Set(intervalBytes)

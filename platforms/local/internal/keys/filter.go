@@ -27,7 +27,7 @@ type Filter struct {
 
 // Filterable reports whether a [Filter] can hold values of type t.
 func Filterable(t operators.Type) bool {
-	return t.IsInteger() || t.IsInstant() || t.Kind == operators.KindTime
+	return t.IsInteger() || t.IsTime() || t.Kind == operators.KindTime
 }
 
 // Column passes each vector of a column to visit. It may be called again.

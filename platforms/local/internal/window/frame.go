@@ -136,7 +136,7 @@ func moved(v *vector.Vector, at int, offset operators.Value, sign int64) scalar.
 	case operators.Int128:
 		distance = offset
 	case operators.Span:
-		if v.Type.IsInstant() {
+		if v.Type.IsTime() {
 			return movedInstant(v, at, offset, sign)
 		}
 		if v.Type.Kind == operators.KindTime {
@@ -162,10 +162,22 @@ func movedInstant(v *vector.Vector, at int, offset operators.Span, sign int64) s
 	if sign < 0 {
 		move = scalar.SubtractInterval
 	}
+	if v.Type.IsInfinite(v.Ints[at]) {
+		return place(v, at)
+	}
 	instant, fits := place(v, at).Narrow()
+	unit, nanos := int64(1), int64(0)
+	if v.Type.HasNanos() {
+		unit = scalar.NanosPerMicro
+		instant, nanos = scalar.SplitNanos(instant)
+	}
 	target, err := move(instant, offset)
 	if !fits || err != nil {
 		return beyond(sign)
 	}
-	return scalar.Widen(target)
+	exact := scalar.Mul64(target, unit).Add(scalar.Widen(nanos))
+	if _, fits := exact.Narrow(); !fits { // past every finite value, but short of infinity
+		return scalar.Widen(sign * (scalar.InfiniteTimestamp - 1))
+	}
+	return exact
 }

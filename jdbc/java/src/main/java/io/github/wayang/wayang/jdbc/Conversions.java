@@ -14,6 +14,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.TemporalAccessor;
 import java.util.Calendar;
 import java.util.Locale;
 import java.util.Map;
@@ -25,6 +26,10 @@ import java.util.function.Function;
  * unchecked exception; a fraction is never dropped silently.
  */
 final class Conversions {
+  // The java.sql values that stand for infinite dates and timestamps, here and in PostgreSQL's driver.
+  private static final long INFINITY_MILLIS = 9223372036825200000L;
+  private static final long NEGATIVE_INFINITY_MILLIS = -9223372036832400000L;
+
   private static final Map<Class<?>, Function<Object, Object>> BY_CLASS = Map.ofEntries(
       Map.entry(String.class, Conversions::toText),
       Map.entry(Boolean.class, Conversions::toBoolean),
@@ -55,8 +60,19 @@ final class Conversions {
     return type.cast(conversion == null ? value : conversion.apply(value));
   }
 
+  /** Returns 1 for infinity, -1 for -infinity, and 0 for any other value. */
+  private static int signOfInfinity(Object value) {
+    if (value instanceof LocalDate || value instanceof LocalDateTime || value instanceof OffsetDateTime) {
+      LocalDate date = LocalDate.from((TemporalAccessor) value);
+      return date.equals(LocalDate.MAX) ? 1 : date.equals(LocalDate.MIN) ? -1 : 0;
+    }
+    return 0;
+  }
+
   static String toText(Object value) {
-    if (value instanceof BigDecimal) {
+    if (signOfInfinity(value) != 0) {
+      return signOfInfinity(value) > 0 ? "infinity" : "-infinity";
+    } else if (value instanceof BigDecimal) {
       return ((BigDecimal) value).toPlainString();
     } else if (value instanceof LocalTime) {
       return DateTimeFormatter.ISO_LOCAL_TIME.format((LocalTime) value);
@@ -133,6 +149,9 @@ final class Conversions {
   // The classes of java.sql hold an instant, so a value without a zone is placed in the calendar's, or else the JVM's.
 
   static Date toSqlDate(Object value, Calendar calendar) {
+    if (signOfInfinity(value) != 0) {
+      return new Date(toSqlTimestamp(value, calendar).getTime());
+    }
     LocalDate date = toDateTime(value).toLocalDate();
     return calendar == null ? Date.valueOf(date) : new Date(toSqlTimestamp(date, calendar).getTime());
   }
@@ -142,7 +161,9 @@ final class Conversions {
   }
 
   static Timestamp toSqlTimestamp(Object value, Calendar calendar) {
-    if (value instanceof OffsetDateTime) {
+    if (signOfInfinity(value) != 0) {
+      return new Timestamp(signOfInfinity(value) > 0 ? INFINITY_MILLIS : NEGATIVE_INFINITY_MILLIS);
+    } else if (value instanceof OffsetDateTime) {
       return Timestamp.from(((OffsetDateTime) value).toInstant());
     }
     LocalDateTime local = toDateTime(value);
@@ -151,6 +172,9 @@ final class Conversions {
 
   /** The reverse of {@link #toSqlTimestamp}. */
   static LocalDateTime toLocal(java.util.Date value, Calendar calendar) {
+    if (value.getTime() == INFINITY_MILLIS || value.getTime() == NEGATIVE_INFINITY_MILLIS) {
+      return value.getTime() > 0 ? LocalDateTime.MAX : LocalDateTime.MIN;
+    }
     Timestamp instant = value instanceof Timestamp ? (Timestamp) value : new Timestamp(value.getTime());
     return calendar == null ? instant.toLocalDateTime() : LocalDateTime.ofInstant(instant.toInstant(), calendar.getTimeZone().toZoneId());
   }
