@@ -14,6 +14,7 @@ import (
 	"github.com/wayang/wayang/platforms/stores/gcs"
 	"github.com/wayang/wayang/platforms/stores/hdfs"
 	"github.com/wayang/wayang/platforms/stores/s3"
+	"github.com/wayang/wayang/platforms/stores/web"
 	"github.com/wayang/wayang/platforms/tensorflow"
 )
 
@@ -32,6 +33,7 @@ func plugins() []wayang.Option {
 		wayang.WithStore(azure.Open, "azblob"),
 		wayang.WithStore(hdfs.Open, "hdfs"),
 		wayang.WithTableFormat(delta.Format),
+		wayang.WithStore(web.Open, "https", "http"),
 		wayang.WithConnector(kafka.New, "kafka"),
 	}
 }

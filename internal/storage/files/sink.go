@@ -100,7 +100,12 @@ func (s *sink) settleType(name filetype.Name) error {
 		return filetype.ErrUnknown
 	case s.fileType == nil:
 		s.fileType = filetype.Parquet
-	case s.fileType == filetype.Model && mode != operators.Replace, s.fileType == filetype.Text && mode.HasKey():
+	case s.fileType.NewEncoder == nil:
+		return fmt.Errorf("the format %s can only be read; write Parquet", s.fileType.Name)
+	case s.fileType == filetype.XLSX && (s.options.Compression != "" || name.Compression != ""):
+		return errors.New("a workbook takes no further compression")
+	case s.fileType == filetype.XLSX && mode != operators.Replace, s.fileType == filetype.Model && mode != operators.Replace,
+		s.fileType == filetype.Text && mode.HasKey():
 		return fmt.Errorf("the format %s does not take the mode %s", s.fileType.Name, mode)
 	}
 	return nil

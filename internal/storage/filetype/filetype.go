@@ -10,11 +10,13 @@ import (
 
 	"github.com/wayang/wayang/internal/base/suggest"
 	"github.com/wayang/wayang/internal/storage/formats"
+	"github.com/wayang/wayang/internal/storage/formats/avro"
 	"github.com/wayang/wayang/internal/storage/formats/csv"
 	"github.com/wayang/wayang/internal/storage/formats/jsonl"
 	"github.com/wayang/wayang/internal/storage/formats/model"
 	"github.com/wayang/wayang/internal/storage/formats/parquet"
 	"github.com/wayang/wayang/internal/storage/formats/text"
+	"github.com/wayang/wayang/internal/storage/formats/xlsx"
 )
 
 // Type is a file format with its name and extensions.
@@ -31,13 +33,16 @@ var (
 	JSONL   = &Type{"jsonl", []string{".jsonl", ".ndjson", ".json"}, &jsonl.Format}
 	Text    = &Type{"text", []string{".txt", ".text", ".log"}, &text.Format}
 	Parquet = &Type{"parquet", []string{".parquet", ".parq", ".pq"}, &parquet.Format}
+	XLSX    = &Type{"xlsx", []string{".xlsx", ".xlsm"}, &xlsx.Format}
+	Avro    = &Type{"avro", []string{".avro"}, &avro.Format}
 	Model   = &Type{"model", []string{".model"}, &model.Format}
 )
 
-var all = []*Type{CSV, TSV, JSONL, Text, Parquet, Model}
+var all = []*Type{CSV, TSV, JSONL, Text, Parquet, XLSX, Avro, Model}
 
 // ErrUnknown is the error for files whose format neither their names nor an option gives.
-var ErrUnknown = errors.New("no extension tells the format; set the option format to csv, tsv, jsonl, text or parquet")
+var ErrUnknown = errors.New("no extension tells the format; " +
+	"set the option format to csv, tsv, jsonl, text, parquet, xlsx or avro")
 
 var (
 	compressionsByExtension = map[string]string{".gz": "gzip", ".gzip": "gzip", ".zst": "zstd", ".zstd": "zstd"}

@@ -166,7 +166,7 @@ func mapLeaf(n *node, t operators.Type) error {
 	case stored.IsTimestamp() && t.IsTimestamp(), holdsBytes(stored) && holdsBytes(t):
 	case stored.Kind == operators.KindInteger && t.Kind == operators.KindSmallInt:
 	case stored.Kind == operators.KindDecimal && stored.Alike(t):
-	case widensExactly(stored, t):
+	case formats.WidensExactly(stored, t):
 		return nil
 	default:
 		return typeMismatch(stored, t)

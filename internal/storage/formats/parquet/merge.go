@@ -3,8 +3,8 @@ package parquet
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -35,7 +35,7 @@ func (d *dataset) mergeBy(fieldOf func(*file, *node) operators.Field) error {
 			d.fields = fields
 			continue
 		}
-		merged, conflict := mergeMembers(d.fields, fields)
+		merged, conflict := formats.MergeFields(d.fields, fields)
 		if conflict >= 0 {
 			return d.conflictError(f, fields[conflict])
 		}
@@ -69,7 +69,7 @@ func (d *dataset) dropEmptyColumns() {
 }
 
 func (d *dataset) conflictError(f *file, field operators.Field) error {
-	merged := d.fields[matchNames([]string{field.Name}, fieldNames(d.fields))[0]]
+	merged := d.fields[formats.MatchNames([]string{field.Name}, formats.FieldNames(d.fields))[0]]
 	other := "the files before it"
 	for _, earlier := range d.files[:slices.Index(d.files, f)] {
 		if n := earlier.root.childrenFor([]operators.Field{merged})[0]; n != nil && n.typ.Equal(merged.Type) {
@@ -79,55 +79,6 @@ func (d *dataset) conflictError(f *file, field operators.Field) error {
 	}
 	return fmt.Errorf("%s: column %q is %s, but %s in %s, and no type holds both exactly; read the files apart",
 		f.Name, field.Name, field.Type, merged.Type, other)
-}
-
-// mergeMembers returns the fields of both lists, or else the position in more of one whose types conflict.
-func mergeMembers(fields, more []operators.Field) (merged []operators.Field, conflict int) {
-	merged = make([]operators.Field, len(fields))
-	for i, field := range fields {
-		merged[i] = operators.Field{Name: field.Name, Type: field.Type}
-	}
-	for i, at := range matchNames(fieldNames(more), fieldNames(fields)) {
-		if at < 0 {
-			merged = append(merged, operators.Field{Name: more[i].Name, Type: more[i].Type})
-			continue
-		}
-		t, ok := mergeTypes(fields[at].Type, more[i].Type)
-		if !ok {
-			return nil, i
-		}
-		merged[at].Type, merged[at].NotNull = t, fields[at].NotNull && more[i].NotNull
-	}
-	return merged, -1
-}
-
-func mergeTypes(a, b operators.Type) (operators.Type, bool) {
-	switch {
-	case a.Equal(b), a.Kind == operators.KindUnsupported:
-		return a, true
-	case b.Kind == operators.KindUnsupported:
-		return b, true
-	case a.IsNested() && a.Kind == b.Kind:
-		members, conflict := mergeMembers(a.Members(), b.Members())
-		if conflict >= 0 {
-			return a, false
-		}
-		return withMembers(a.Kind, members), true
-	}
-	common, ok := operators.CommonType(a, b)
-	return common, ok && widensExactly(a, common) && widensExactly(b, common)
-}
-
-func withMembers(kind operators.Kind, members []operators.Field) operators.Type {
-	switch kind {
-	case operators.KindStruct:
-		return operators.Struct(members...)
-	case operators.KindMap:
-		entry := members[0].Type.Members()
-		return operators.Map(entry[0].Type, entry[1].Type)
-	default:
-		return operators.List(members[0].Type)
-	}
 }
 
 // settle makes INTEGER of whatever every file declares to hold only NULLs.
@@ -142,68 +93,18 @@ func settle(t operators.Type) operators.Type {
 	for i := range members {
 		members[i].Type = settle(members[i].Type)
 	}
-	return withMembers(t.Kind, members)
-}
-
-func fieldNames(fields []operators.Field) []string {
-	names := make([]string, len(fields))
-	for i, field := range fields {
-		names[i] = field.Name
-	}
-	return names
-}
-
-// matchNames returns the position of each name among others, or -1. A name that is not there as it is spelled takes
-// one that differs in case and is not taken.
-func matchNames(names, others []string) []int {
-	free := make(map[string]int, len(others))
-	for i, other := range others {
-		free[other] = i + 1
-	}
-	positions := make([]int, len(names))
-	for i, name := range names {
-		positions[i] = free[name] - 1
-		delete(free, name)
-	}
-	for i, name := range names {
-		if positions[i] < 0 && len(free) > 0 {
-			positions[i] = slices.IndexFunc(others, func(other string) bool {
-				return strings.EqualFold(other, name) && free[other] > 0
-			})
-			if positions[i] >= 0 {
-				delete(free, others[positions[i]])
-			}
-		}
-	}
-	return positions
+	return formats.WithMembers(t.Kind, members)
 }
 
 // childrenFor returns the member of a struct that holds each field, or nil.
 func (n *node) childrenFor(fields []operators.Field) []*node {
 	children := make([]*node, len(fields))
-	for i, at := range matchNames(n.childNames(), fieldNames(fields)) {
+	for i, at := range formats.MatchNames(n.childNames(), formats.FieldNames(fields)) {
 		if at >= 0 {
 			children[at] = n.children[i]
 		}
 	}
 	return children
-}
-
-// widensExactly reports whether one type converts to the other without changing any value. A BIGINT counts as a DOUBLE,
-// since pandas writes integers as floats in any file that has a NULL among them; [widen] checks each value.
-func widensExactly(from, to operators.Type) bool {
-	switch {
-	case from.Kind == operators.KindNull, from.Equal(to), operators.Relabels(from, to):
-		return true
-	case to.Kind == operators.KindDouble:
-		return from.IsFloat() || from.IsInteger()
-	case to.IsTimestamp() && to.HasZone() != from.HasZone():
-		return false // it would take a guess at a time zone
-	case to.HasNanos():
-		return from.IsTime() // a value that is out of range is an error
-	default:
-		return operators.Widens(from, to)
-	}
 }
 
 // storedType returns the type into which a leaf is decoded: the table's, unless the values need [widen].

@@ -83,15 +83,15 @@ func (d *dataset) Fields() []operators.Field { return d.fields }
 
 // applyTypes gives columns the types that the user asked for.
 func (d *dataset) applyTypes(types map[string]operators.Type) error {
-	names := fieldNames(d.fields)
+	names := formats.FieldNames(d.fields)
 	for _, name := range slices.Sorted(maps.Keys(types)) {
-		i := matchNames([]string{name}, names)[0]
+		i := formats.MatchNames([]string{name}, names)[0]
 		if i < 0 {
 			return fmt.Errorf("%s: the option types names %q, which is not a column%s",
 				d.files[0].Name, name, suggest.Hint(name, names))
 		}
 		from, to := d.fields[i].Type, types[name]
-		if !widensExactly(from, to) && !from.InMicros().Equal(to) && (!holdsBytes(from) || !holdsBytes(to)) {
+		if !formats.WidensExactly(from, to) && !from.InMicros().Equal(to) && (!holdsBytes(from) || !holdsBytes(to)) {
 			return fmt.Errorf("%s: column %q is %s, and the option types can only widen it; use CAST to get %s",
 				d.files[0].Name, name, from, to)
 		}

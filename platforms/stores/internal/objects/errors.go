@@ -44,12 +44,14 @@ func (r *Refusal) Is(target error) bool {
 	}
 }
 
-// explain reduces an error to its cause. The SDKs' own texts repeat whole requests, which may be signed.
-func (s *store) explain(err error) error {
+func (s *store) explain(err error) error { return Explain(s.service, err) }
+
+// Explain reduces an error to its cause. The SDKs' own texts repeat whole requests, which may be signed.
+func Explain(service Service, err error) error {
 	if err == nil {
 		return nil
 	}
-	if refusal := s.service.Refusal(err); refusal != nil {
+	if refusal := service.Refusal(err); refusal != nil {
 		return refusal
 	}
 	failed, sent := errors.AsType[*url.Error](err)
