@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -185,7 +186,10 @@ func readParts(
 
 func (c *conn) readPart(ctx context.Context, stage *platforms.Stage, condition string, emit platforms.Emit) error {
 	dialect := *c.Dialect
+	// The decoders refuse the same values as the server's check would, at a fraction of its cost.
+	computed := computedFields(stage.Root)
 	dialect.Validate = func(columns []sqlgen.Origin) string {
+		columns = lo.Filter(columns, func(o sqlgen.Origin, _ int) bool { return computed[o.Field] })
 		return strings.Join(lo.Compact([]string{condition, validate(columns)}), " AND ")
 	}
 	statement, err := sqlgen.Generator{Platform: c.Platform, Dialect: &dialect}.Query(stage)
@@ -193,6 +197,30 @@ func (c *conn) readPart(ctx context.Context, stage *platforms.Stage, condition s
 		return err
 	}
 	return c.Query(ctx, statement, stage.Root.Columns(), emit)
+}
+
+// computedFields returns the fields of a [soleScan] that the server does more with than to send them.
+func computedFields(root operators.Node) map[int]bool {
+	computed := operators.ColumnSet{}
+	scan := soleScan(root)
+	for n := root; n != scan; n = n.Inputs()[0] {
+		project, ok := n.(*operators.Project)
+		if !ok {
+			maps.Copy(computed, operators.Reads(n))
+			continue
+		}
+		for _, item := range project.Items {
+			_, renames := item.Expr.(*operators.Ref)
+			if !renames || computed.Has(item.Column) {
+				maps.Copy(computed, operators.ColumnsOf(item.Expr))
+			}
+		}
+	}
+	fields := map[int]bool{}
+	for i, field := range scan.Fields {
+		fields[field] = fields[field] || computed.Has(scan.Cols[i])
+	}
+	return fields
 }
 
 // oneAtATime returns an emit that goroutines may share, and that passes nothing on after a failure.
