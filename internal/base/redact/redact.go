@@ -16,7 +16,7 @@ var secretPattern = sync.OnceValue(func() *regexp.Regexp {
 	const (
 		inURL       = `:/+[^:/\s]*:(.*)@`
 		asLogin     = `[^:/\s]:([^:/\s]+)@` // in a URL whose scheme is missing or mistyped
-		inQuery     = `(?:password|passwd|pwd|secret|token|signature|sig|access_?key)=([^&\n]*)`
+		inQuery     = `(?:password|passwd|pwd|secret|token|signature|sig|credential|access[_-]?key)=([^&\n]*)`
 		asYAMLValue = `(?:password|secret)["']?:[ \t]+(.*)`
 	)
 	return regexp.MustCompile(`(?i)` + inURL + `|` + asLogin + `|` + inQuery + `|` + asYAMLValue)

@@ -26,10 +26,11 @@ import (
 	"github.com/wayang/wayang/platforms/stores/internal/objects"
 )
 
-// Open is the [platforms.StoreOpener] for azblob://[account[:key]@]container, with the options endpoint and anonymous.
-// What the URL leaves out comes from the AZURE_STORAGE_ variables, and then from the Azure SDK's default credential.
+// Open is the [platforms.StoreOpener] for azblob://[account[:key]@]container, with the options endpoint, anonymous
+// and sas_token. What the URL leaves out comes from the AZURE_STORAGE_ variables, and then from the Azure SDK's default
+// credential.
 func Open(_ context.Context, root *url.URL) (platforms.Store, error) {
-	options, err := objects.Options(root, map[string][]string{})
+	options, err := objects.Options(root, map[string][]string{"sas_token": nil})
 	if err != nil {
 		return nil, err
 	}

@@ -22,8 +22,10 @@ func newClient(root *url.URL, options map[string]string) (*container.Client, err
 	}
 	address := cmp.Or(options["endpoint"], "https://"+account+".blob.core.windows.net") + "/" + root.Host
 	key, _ := root.User.Password()
-	key = cmp.Or(key, os.Getenv("AZURE_STORAGE_KEY"))
-	signature := os.Getenv("AZURE_STORAGE_SAS_TOKEN")
+	signature := options["sas_token"]
+	if signature == "" {
+		key, signature = cmp.Or(key, os.Getenv("AZURE_STORAGE_KEY")), os.Getenv("AZURE_STORAGE_SAS_TOKEN")
+	}
 	switch {
 	case options["anonymous"] == "true":
 		return container.NewClientWithNoCredential(address, nil)

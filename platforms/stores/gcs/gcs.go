@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"time"
 
+	"golang.org/x/oauth2"
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
 	"google.golang.org/api/storage/v1"
@@ -23,10 +24,10 @@ import (
 	"github.com/wayang/wayang/platforms/stores/internal/objects"
 )
 
-// Open is the [platforms.StoreOpener] for gs://bucket, with the options endpoint and anonymous. It uses Application
-// Default Credentials.
+// Open is the [platforms.StoreOpener] for gs://bucket, with the options endpoint, anonymous and token. Without a
+// token it uses Application Default Credentials.
 func Open(ctx context.Context, root *url.URL) (platforms.Store, error) {
-	options, err := objects.Options(root, map[string][]string{})
+	options, err := objects.Options(root, map[string][]string{"token": nil})
 	if err != nil {
 		return nil, err
 	}
@@ -36,6 +37,8 @@ func Open(ctx context.Context, root *url.URL) (platforms.Store, error) {
 	var settings []option.ClientOption
 	if options["anonymous"] == "true" {
 		settings = append(settings, option.WithoutAuthentication())
+	} else if token := options["token"]; token != "" {
+		settings = append(settings, option.WithTokenSource(oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})))
 	}
 	if endpoint := options["endpoint"]; endpoint != "" {
 		settings = append(settings, option.WithEndpoint(endpoint+"/storage/v1/"))

@@ -27,10 +27,11 @@ import (
 )
 
 // Open is the [platforms.StoreOpener] for s3://[key:secret@]bucket, with the options endpoint, region, profile,
-// anonymous, path_style and kms_key. Without credentials in the URL, the AWS SDK looks in its usual places.
+// anonymous, path_style, session_token and kms_key. Without credentials in the URL, the AWS SDK looks in its usual
+// places.
 func Open(ctx context.Context, root *url.URL) (platforms.Store, error) {
 	options, err := objects.Options(root, map[string][]string{
-		"region": nil, "profile": nil, "kms_key": nil, "path_style": urlquery.Flag,
+		"region": nil, "profile": nil, "kms_key": nil, "session_token": nil, "path_style": urlquery.Flag,
 	})
 	if err != nil {
 		return nil, err
@@ -45,9 +46,11 @@ func Open(ctx context.Context, root *url.URL) (platforms.Store, error) {
 func newClient(ctx context.Context, user *url.Userinfo, options map[string]string) (*s3.Client, error) {
 	var provider aws.CredentialsProvider
 	if secret, _ := user.Password(); secret != "" {
-		provider = credentials.NewStaticCredentialsProvider(user.Username(), secret, "")
+		provider = credentials.NewStaticCredentialsProvider(user.Username(), secret, options["session_token"])
 	} else if user != nil {
 		return nil, errors.New("the URL has an access key but no secret")
+	} else if options["session_token"] != "" {
+		return nil, errors.New("the URL has a session token but no access key")
 	} else if options["anonymous"] == "true" {
 		provider = aws.AnonymousCredentials{}
 	}
