@@ -6,6 +6,7 @@ import (
 	"github.com/wayang/wayang/platforms/duckdb"
 	"github.com/wayang/wayang/platforms/flink"
 	"github.com/wayang/wayang/platforms/giraph"
+	"github.com/wayang/wayang/platforms/iceberg"
 	"github.com/wayang/wayang/platforms/kafka"
 	"github.com/wayang/wayang/platforms/postgres"
 	"github.com/wayang/wayang/platforms/spark"
@@ -28,12 +29,14 @@ func plugins() []wayang.Option {
 		wayang.WithOpener(flink.Open, "flink"),
 		wayang.WithOpener(spark.Open, "sc"),
 		wayang.WithOpener(giraph.Open, "giraph"),
+		wayang.WithOpener(iceberg.Open, iceberg.Schemes...),
 		wayang.WithStore(s3.Open, "s3"),
 		wayang.WithStore(gcs.Open, "gs"),
 		wayang.WithStore(azure.Open, "azblob"),
 		wayang.WithStore(hdfs.Open, "hdfs"),
 		wayang.WithTableFormat(delta.Format),
 		wayang.WithStore(web.Open, "https", "http"),
+		wayang.WithTableFormat(iceberg.Format),
 		wayang.WithConnector(kafka.New, "kafka"),
 	}
 }

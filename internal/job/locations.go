@@ -93,5 +93,5 @@ func (c *Compilation) TableTarget(
 		return nil, err
 	}
 	target.Mode, target.Key = mode, key
-	return target, nil
+	return c.asLakeTarget(target), nil
 }

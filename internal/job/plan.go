@@ -36,7 +36,7 @@ func (c *Compilation) optimize(roots []operators.Node) (*planned, error) {
 		return nil, err
 	}
 	options, start := c.env.Planning, time.Now()
-	options.Platforms, options.Resident = c.platforms, resident
+	options.Platforms, options.Resident = c.engines(), resident
 	rates, err := c.recall(&options)
 	if err != nil {
 		return nil, err

@@ -32,14 +32,17 @@ type Holder struct {
 	Name  string
 	List  func(ctx context.Context) ([]platforms.TableName, error)
 	Entry func(ctx context.Context, name platforms.TableName) (compiler.Entry, error)
+	// Has may be nil. It finds a table that is spelled exactly, for a holder whose list is costly.
+	Has func(ctx context.Context, name platforms.TableName) bool
 }
 
 // HolderOf returns the holder of a platform's tables.
 func HolderOf(name string, catalog platforms.Catalog) Holder {
-	return Holder{name, catalog.Tables, func(ctx context.Context, name platforms.TableName) (compiler.Entry, error) {
+	entry := func(ctx context.Context, name platforms.TableName) (compiler.Entry, error) {
 		table, err := catalog.Table(ctx, name)
 		return compiler.Entry{Table: table}, err
-	}}
+	}
+	return Holder{Name: name, List: catalog.Tables, Entry: entry}
 }
 
 // Catalog is the tables as one job sees them. It asks a holder only when a name needs it, and then only once.

@@ -61,6 +61,9 @@ func (c *Catalog) resolve(ctx context.Context, parts []compiler.Identifier) (Nam
 	rounds, rest := [][]Holder{c.holders[:1], c.holders[1:]}, parts
 	if named := c.holdersNamed(parts[0]); len(parts) > 1 && len(named) > 0 {
 		rounds, rest = [][]Holder{named}, parts[1:]
+		if exact, found := c.findExactly(ctx, named[0], rest); found {
+			return exact, nil
+		}
 	}
 	for _, holders := range rounds {
 		found, down := c.search(ctx, holders, rest)
@@ -82,6 +85,16 @@ func (c *Catalog) resolve(ctx context.Context, parts []compiler.Identifier) (Nam
 		searched = append(searched, c.listings[holder.Name].names...)
 	}
 	return Name{}, fmt.Errorf("%w %q%s", ErrUnknownTable, written(parts), hint(parts, searched))
+}
+
+// findExactly looks for schema.table without listing a holder's tables, if the holder can.
+func (c *Catalog) findExactly(ctx context.Context, holder Holder, parts []compiler.Identifier) (Name, bool) {
+	if holder.Has == nil || len(parts) != 2 {
+		return Name{}, false
+	}
+	name := Name{holder.Name, platforms.TableName{Schema: parts[0].Name, Name: parts[1].Name}}
+	_, known := c.entries[name]
+	return name, known || holder.Has(ctx, name.TableName)
 }
 
 // search returns the tables that table or schema.table stands for, and the holders that could not list theirs. An

@@ -108,13 +108,17 @@ func (w *dataWriter) storedColumns(batch *vector.Batch) (*vector.Batch, error) {
 	for i := range w.tx.fields {
 		field, v := &w.tx.fields[i], batch.Columns[i]
 		if field.NotNull && hasNull(v) {
-			return nil, fmt.Errorf("the column %q is NOT NULL, but a row has NULL in it", field.Name)
+			return nil, nullError(field)
 		}
 		if w.tx.Definition.stores(field) {
 			stored.Columns = append(stored.Columns, v)
 		}
 	}
 	return stored, nil
+}
+
+func nullError(field *Field) error {
+	return fmt.Errorf("the column %q is NOT NULL, but a row has NULL in it", field.Name)
 }
 
 func hasNull(v *vector.Vector) bool {

@@ -115,6 +115,8 @@ type Proposal struct {
 	// PartitionBy is as the user wrote it, such as day or bucket(16, id). If it is empty, a table keeps its
 	// partitioning. Otherwise it must mean the same as that of an existing table.
 	PartitionBy []string
+	// Trial says that the write is only being planned, so that not even a catalog's namespace may be made for it.
+	Trial bool
 }
 
 // Operation is the kind of a commit.

@@ -129,9 +129,9 @@ func oldDataFiles(ctx context.Context, folder place.Place, before time.Time) (ol
 	}
 	for _, entry := range entries {
 		name, p := path.Base(entry.Path), folder.At(entry.Path)
-		isOurs := isDataFileName(name) || strings.HasPrefix(name, ".wayang-"+dataPrefix)
+		isOurs := isDataFileName(name) || strings.HasPrefix(name, ".wayang-"+dataPrefix) || isDelegated(folder.Path)
 		switch {
-		case entry.Folder && strings.Contains(name, "=") && Detect(ctx, p) == "":
+		case entry.Folder && (strings.Contains(name, "=") || isDataFileName(name)) && Detect(ctx, p) == "":
 			below, err := oldDataFiles(ctx, p, before)
 			if err != nil {
 				return nil, err

@@ -38,8 +38,8 @@ func (s *Sink) operation() Operation {
 	}
 }
 
-// Begin starts a write of rows with the given fields, whose files the caller makes. It touches no file.
-func (s *Sink) Begin(ctx context.Context, fields []operators.Field) (*Transaction, error) {
+// begin starts a write of rows with the given fields, whose files the caller makes. It touches no file.
+func (s *Sink) begin(ctx context.Context, fields []operators.Field, trial bool) (*Transaction, error) {
 	base, err := s.Snapshot(ctx)
 	if err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func (s *Sink) Begin(ctx context.Context, fields []operators.Field) (*Transactio
 	}
 	t := &Transaction{
 		table: s.Session.see(s.Table).Table, operation: s.operation(), base: base, resources: s.Destination,
-		partitionBy: s.Options.PartitionBy, state: s.State,
+		partitionBy: s.Options.PartitionBy, state: s.State, trial: trial,
 		given: slices.DeleteFunc(slices.Clone(fields), s.isMarker),
 	}
 	return t, t.begin(ctx)
@@ -61,7 +61,7 @@ func (s *Sink) isMarker(field operators.Field) bool {
 
 // Open implements [platforms.Sink].
 func (s *Sink) Open(ctx context.Context, fields []operators.Field) (platforms.Writer, error) {
-	t, err := s.Begin(ctx, fields)
+	t, err := s.begin(ctx, fields, false)
 	if err != nil {
 		return nil, err
 	}

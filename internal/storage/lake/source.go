@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/wayang/wayang/internal/storage/formats"
+	"github.com/wayang/wayang/internal/storage/formats/parquet"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 )
@@ -22,6 +23,7 @@ type Source struct {
 	session *Session
 	except  *Snapshot // whose files are left out; may be nil
 	reader  *reader
+	stored  once[[]parquet.StoredColumn] // by path
 
 	mu         sync.Mutex
 	all        []*File // once every file has been listed
@@ -123,8 +125,17 @@ func (s *Source) files(ctx context.Context, filter Filter) ([]*File, error) {
 
 // Scan implements [platforms.Source].
 func (s *Source) Scan(ctx context.Context, request platforms.ScanRequest) (platforms.Scanner, error) {
+	files, err := s.prunedFiles(ctx, request.Bounds)
+	if err != nil {
+		return nil, err
+	}
+	return s.reader.scan(ctx, files, request)
+}
+
+// prunedFiles returns the files that may have rows within a scan's bounds.
+func (s *Source) prunedFiles(ctx context.Context, ofScan []platforms.Bound) ([]*File, error) {
 	var bounds []Bound
-	for _, bound := range request.Bounds {
+	for _, bound := range ofScan {
 		bounds = append(bounds, Bound{&s.Snapshot.Fields[bound.Field], Range{bound.Min, bound.Max}})
 	}
 	files, err := s.files(ctx, Filter{Bounds: bounds})
@@ -132,8 +143,7 @@ func (s *Source) Scan(ctx context.Context, request platforms.ScanRequest) (platf
 		return nil, err
 	}
 	pruner := newPruner(bounds)
-	files = slices.DeleteFunc(slices.Clone(files), func(file *File) bool { return !pruner.mayMatch(file) })
-	return s.reader.scan(ctx, files, request)
+	return slices.DeleteFunc(slices.Clone(files), func(file *File) bool { return !pruner.mayMatch(file) }), nil
 }
 
 // Address implements [platforms.FileSource]. It is that of the folder for new files.

@@ -35,6 +35,7 @@ type Transaction struct {
 	operation   Operation
 	given       []operators.Field // the columns of the rows
 	partitionBy []string
+	trial       bool
 	resources   table.Destination // of which only the memory, the spill folder and the compression count
 	state       []operators.StateChange
 
@@ -63,7 +64,7 @@ func (t *Transaction) define(ctx context.Context, base *Snapshot) (*Definition, 
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", t.table.Name(), err)
 	}
-	definition, err := t.table.Define(ctx, base, Proposal{t.operation, fields, t.partitionBy})
+	definition, err := t.table.Define(ctx, base, Proposal{t.operation, fields, t.partitionBy, t.trial})
 	return definition, fields, err
 }
 

@@ -1,0 +1,275 @@
+package iceberg_test
+
+import (
+	"bytes"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/wayang/wayang"
+)
+
+func TestEveryTypeAndTransformReadsBack(t *testing.T) {
+	for partitioning, filter := range everyPartitioning {
+		t.Run(partitioning, func(t *testing.T) {
+			u := newUser(t)
+			path := u.newPath()
+			u.append(path, everyType+" WHERE n < 0", terms(partitioning)...)
+			u.append(path, everyType+" WHERE n >= 0")
+			u.upsert(path, everyType+" WHERE n IN (-3, 4)") // writes the manifests' partitions again
+			u.expectSame(u.read(path), u.sql(everyType))
+			want := u.rows(u.sql(everyType).Filter(filter))
+			if want == "" {
+				t.Fatal("the filter keeps no row")
+			}
+			u.expect(u.read(path).Filter(filter), want)
+		})
+	}
+}
+
+func TestEveryStore(t *testing.T) {
+	for _, engine := range []string{"S3", "GCS", "HDFS"} {
+		t.Run(engine, func(t *testing.T) {
+			u := newUser(t)
+			root, options, _ := strings.Cut(u.engine(engine), "?")
+			path := strings.TrimSuffix(root+"/iceberg-"+rand.Text()+"?"+options, "?")
+			u.append(path, "SELECT n AS id, n % 2 AS odd FROM generate_series(1, 3) n", "odd")
+			u.upsert(path, "SELECT 1::bigint AS id, 7::bigint AS odd")
+			done, err := u.wayang.ExpireTable(t.Context(), path, time.Now())
+			u.check(err)
+			if done.Versions != 1 || done.Files != 1 {
+				t.Errorf("expiry gives %+v", done)
+			}
+			u.expect(u.read(path), "1,7;2,0;3,1")
+		})
+	}
+}
+
+func TestPruningOpensOnlyTheManifestsThatMatch(t *testing.T) {
+	u := newUser(t)
+	path := u.newPath()
+	u.append(path, "SELECT 1 AS id, TIMESTAMP '2026-01-01 10:00' AS at", "day(at)")
+	for _, manifest := range u.glob(path, "metadata", "*-m0.avro") {
+		u.check(os.Remove(manifest))
+	}
+	u.append(path, "SELECT 2 AS id, TIMESTAMP '2026-01-02 10:00' AS at")
+	u.append(path, "SELECT 3 AS id, TIMESTAMP '2026-01-03 10:00' AS at")
+	u.expect(u.read(path).Filter("at >= TIMESTAMP '2026-01-02'").Select("id"), "2;3")
+	u.expectFailure(u.read(path), "-m0.avro", "missing")
+}
+
+func TestSchemaEvolvesAndOldVersionsKeepTheirs(t *testing.T) {
+	u := newUser(t)
+	path := u.newPath()
+	u.append(path, "SELECT 1 AS id, 1.5::decimal(4,1) AS price, 2::real AS weight")
+	u.append(path, "SELECT 5000000000 AS id, 12345.5::decimal(6,1) AS price, 0.1::float8 AS weight, 'new' AS note")
+	u.expect(u.read(path), "1,1.5,2,;5000000000,12345.5,0.1,new")
+	u.expect(u.read(path).Filter("id < 2 AND weight = 2").Select("id"), "1")
+	u.check(u.tryWrite(path, "SELECT 'x' AS id", wayang.WriteOptions{}))
+	u.expect(u.read(path), "x")
+
+	versions := u.history(path)
+	if len(versions) != 3 || versions[0].Operation != "overwrite" || versions[0].Summary["total-records"] != "1" {
+		t.Fatalf("the history is %+v", versions)
+	}
+	first := versions[2]
+	u.expect(u.read(path, wayang.ReadOptions{Version: &first.Version}), "1,1.5,2")
+	u.expect(u.sql(fmt.Sprintf("SELECT id FROM '%s' FOR VERSION AS OF %d", path, first.Version)), "1")
+	u.expect(u.read(path, wayang.ReadOptions{Timestamp: first.Time.Format(time.RFC3339Nano)}), "1,1.5,2")
+	u.expect(u.read(filepath.Join(path, "metadata", "v1.metadata.json")), "1,1.5,2")
+	u.expectFailure(u.read(path, wayang.ReadOptions{Timestamp: "2001-01-01"}), "no snapshot as old")
+	u.expectFailure(u.read(path, wayang.ReadOptions{Version: new(int64(7))}), "no snapshot 7")
+	u.expectFailure(u.read(path, wayang.ReadOptions{Ref: "mian"}), `no branch or tag "mian"`)
+}
+
+func TestDefaults(t *testing.T) {
+	u := newUser(t)
+	path := u.newPath()
+	u.append(path, "SELECT 1 AS id")
+	point := object{"type": "struct", "fields": []object{{"id": 9, "name": "x", "type": "int", "initial-default": 4}}}
+	counts := object{"type": "map", "key-id": 10, "key": "string", "value-id": 11, "value": "int"}
+	u.edit(path, func(m object) {
+		schema := m["schemas"].([]any)[0].(object)
+		schema["fields"] = append(schema["fields"].([]any),
+			object{"id": 2, "name": "n", "type": "long", "required": true, "initial-default": 7, "write-default": 8},
+			object{"id": 3, "name": "price", "type": "decimal(9, 2)", "initial-default": "14.20"},
+			object{"id": 4, "name": "at", "type": "timestamptz", "initial-default": "2017-11-16T22:31:08.123456+00:00"},
+			object{"id": 5, "name": "raw", "type": "fixed[2]", "initial-default": "00FF"},
+			object{"id": 6, "name": "point", "type": point, "initial-default": object{}},
+			object{"id": 7, "name": "counts", "type": counts, "initial-default": object{"keys": []any{"a"}, "values": []any{1}}},
+			object{"id": 8, "name": "later", "type": "unknown"})
+		m["last-column-id"], m["format-version"] = 11, 3
+	})
+	u.append(path, "SELECT 2 AS id")
+	u.expect(u.read(path).Select("id, n, price, at = '2017-11-16 22:31:08.123456+00', raw, (point).x, counts['a'], later"),
+		`1,7,14.20,true,\x00ff,4,1,;2,8,,,,,,`)
+}
+
+func TestManifestsStayFew(t *testing.T) {
+	u := newUser(t)
+	path := u.newPath()
+	for n := range 40 {
+		u.append(path, fmt.Sprintf("SELECT %d AS id", n), "bucket(2, id)")
+	}
+	done, err := u.wayang.ExpireTable(t.Context(), path, time.Now())
+	u.check(err)
+	if manifests := u.glob(path, "metadata", "*.avro"); len(manifests) > 17 || done.Versions != 39 || done.Files != 0 {
+		t.Errorf("%d manifests are left after %+v", len(manifests), done)
+	}
+	u.expect(u.read(path).Aggregate("count(*), sum(id)"), "40,780")
+	compacted, err := u.wayang.CompactTable(t.Context(), path)
+	u.check(err)
+	if compacted.Removed != 40 || compacted.Added != 2 || u.history(path)[0].Operation != "replace" {
+		t.Errorf("compaction gives %+v", compacted)
+	}
+	u.expect(u.read(path).Aggregate("count(*), sum(id)"), "40,780")
+}
+
+func TestExpiryKeepsWhatTagsAndRecentVersionsNeed(t *testing.T) {
+	u := newUser(t)
+	path := u.newPath()
+	for n := range 4 {
+		u.check(u.tryWrite(path, fmt.Sprintf("SELECT %d AS id", n), wayang.WriteOptions{}))
+		time.Sleep(2 * time.Millisecond) // so that the versions' times differ
+	}
+	versions := u.history(path)
+	u.edit(path, func(m object) {
+		m["refs"].(object)["first"] = object{"type": "tag", "snapshot-id": versions[3].Version}
+	})
+	done, err := u.wayang.ExpireTable(t.Context(), path, versions[1].Time)
+	u.check(err)
+	if done.Versions != 1 || done.Files != 1 {
+		t.Errorf("expiry gives %+v", done)
+	}
+	u.expect(u.read(path, wayang.ReadOptions{Ref: "first"}), "0")
+	u.expect(u.read(path, wayang.ReadOptions{Version: &versions[1].Version}), "2")
+	u.expectFailure(u.read(path, wayang.ReadOptions{Timestamp: versions[2].Time.Format(time.RFC3339Nano)}), "no snapshot")
+
+	u.edit(path, func(m object) { m["properties"] = object{"gc.enabled": "false"} })
+	_, err = u.wayang.ExpireTable(t.Context(), path, time.Now())
+	u.expectError(err, "gc.enabled")
+}
+
+func TestACopyIsATableOfItsOwn(t *testing.T) {
+	u := newUser(t)
+	original, copied := u.newPath(), u.newPath()
+	u.append(original, "SELECT n AS id, 'old' AS note FROM generate_series(1, 2) n")
+	u.check(os.CopyFS(copied, os.DirFS(original)))
+	u.upsert(copied, "SELECT 2 AS id, 'new' AS note")
+	_, err := u.wayang.ExpireTable(t.Context(), copied, time.Now())
+	u.check(err)
+	u.expect(u.read(original), "1,old;2,old")
+	u.check(os.RemoveAll(original))
+	u.expect(u.read(copied), "1,old;2,new")
+}
+
+func TestWritersAtOnceLoseNothing(t *testing.T) {
+	u := newUser(t)
+	path := u.newPath()
+	u.append(path, "SELECT 0 AS id")
+	var writers sync.WaitGroup
+	for n := range 12 {
+		writers.Go(func() {
+			err := u.tryWrite(path, fmt.Sprintf("SELECT %d AS id", n+1), wayang.WriteOptions{Mode: wayang.Append})
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	writers.Wait()
+	u.expect(u.read(path).Aggregate("count(*), sum(id)"), "13,78")
+	if lists := u.glob(path, "metadata", "snap-*"); len(lists) != 13 || filepath.Base(u.newestFile(path)) != "v13.metadata.json" {
+		t.Errorf("there are %d manifest lists, and the hint names %s", len(lists), u.newestFile(path))
+	}
+}
+
+func TestTheNewestFileCountsWhateverTheHintSays(t *testing.T) {
+	u := newUser(t)
+	path := u.newPath()
+	u.append(path, "SELECT 1 AS id")
+	u.edit(path, func(m object) { m["properties"] = object{"write.metadata.compression-codec": "gzip"} })
+	u.append(path, "SELECT 2 AS id")
+	u.expect(u.read(filepath.Join(path, "metadata", "v2.gz.metadata.json")), "1;2")
+	u.writeFile(filepath.Join(path, "metadata", "version-hint.text"), []byte("1"))
+	u.writeFile(filepath.Join(path, "metadata", "12345678-1234-4234-8234-123456789012.metadata.json"), []byte("{"))
+	u.expect(u.read(path), "1;2")
+}
+
+func TestDamageIsReportedWithItsFile(t *testing.T) {
+	for _, pattern := range []string{"metadata/*.json", "metadata/snap-*", "metadata/*-m0.avro", "data/*.parquet"} {
+		u := newUser(t)
+		path := u.newPath()
+		u.append(path, "SELECT 1 AS id")
+		file := u.glob(path, pattern)[0]
+		whole := u.readFile(file)
+		damaged := [][]byte{nil, whole[:len(whole)/2], whole[:len(whole)-3], bytes.Repeat([]byte{0xff}, len(whole))}
+		if filepath.Ext(file) == ".avro" { // cut off after its header, which ends as the file does
+			marker := whole[len(whole)-16:]
+			damaged = append(damaged, whole[:bytes.Index(whole, marker)+len(marker)])
+		}
+		for _, data := range damaged {
+			u.writeFile(file, data)
+			u.expectFailure(u.read(path), filepath.Base(file))
+		}
+		if filepath.Ext(file) != ".json" {
+			u.check(os.Remove(file))
+			u.expectFailure(u.read(path), filepath.Base(file), "missing")
+		}
+	}
+}
+
+func TestWhatIsLackingIsRefusedByName(t *testing.T) {
+	addColumn := func(typeName string) func(object) {
+		return func(m object) {
+			schema := m["schemas"].([]any)[0].(object)
+			schema["fields"] = append(schema["fields"].([]any), object{"id": 2, "name": "more", "type": typeName})
+		}
+	}
+	for _, c := range []struct {
+		change       func(object)
+		read, write  string
+		readsFirstID bool
+	}{
+		{func(m object) { m["format-version"] = 4 }, "format version 4", "format version 4", false},
+		{func(m object) { m["snapshots"].([]any)[0].(object)["key-id"] = "k" }, "encrypted", "encrypted", false},
+		{addColumn("variant"), "variant", "variant", true},
+		{addColumn("geometry"), "geometry", "geometry", true},
+		{func(m object) {
+			m["partition-specs"].([]any)[0].(object)["fields"].([]any)[0].(object)["transform"] = "zorder"
+		}, "", "zorder", true},
+	} {
+		u := newUser(t)
+		path := u.newPath()
+		u.append(path, "SELECT 1 AS id", "bucket(4, id)")
+		u.edit(path, c.change)
+		if c.read != "" {
+			u.expectFailure(u.read(path), c.read)
+		}
+		if c.readsFirstID {
+			u.expect(u.read(path).Filter("id = 1").Select("id"), "1")
+		}
+		u.expectError(u.tryWrite(path, "SELECT 2 AS id", wayang.WriteOptions{Mode: wayang.Append}), c.write)
+	}
+}
+
+func TestWrongWritesChangeNothing(t *testing.T) {
+	u := newUser(t)
+	path := u.newPath()
+	const rows = "SELECT 1 AS id, DATE '2026-01-01' AS day"
+	for partitioning, want := range map[string]string{
+		"hour(day)": "DATE cannot be partitioned so", "bucket(0, id)": "bucket(N, column)", "week(day)": "year, month",
+		"day(dya)": `"dya" is not a column`, "year(day),month(day)": "already divides",
+	} {
+		u.expectError(u.tryWrite(path, rows, wayang.WriteOptions{PartitionBy: terms(partitioning)}), want)
+	}
+	u.append(path, rows, "months(day)", "bucket(id, 4)")
+	u.expectError(u.tryWrite(path, rows, wayang.WriteOptions{PartitionBy: []string{"day"}}), "bucket(4, id), month(day)")
+	u.expectError(u.tryWrite(path, "SELECT 1 AS id", wayang.WriteOptions{}), `partitioned by the column "day"`)
+	u.expectError(u.tryWrite(u.newestFile(path), rows, wayang.WriteOptions{}), "name the table's folder")
+	u.expect(u.read(path), "1,2026-01-01")
+}
