@@ -1,14 +1,10 @@
 package order
 
 import (
-	"bytes"
-	"context"
 	"encoding/binary"
-	"slices"
+	"math"
+	"math/bits"
 
-	"github.com/wayang/wayang/internal/compute/eval"
-	"github.com/wayang/wayang/internal/compute/pieces"
-	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/local/internal/keys"
 	"github.com/wayang/wayang/platforms/local/internal/store"
 	"github.com/wayang/wayang/platforms/vector"
@@ -16,153 +12,225 @@ import (
 
 const (
 	signBit = 1 << 63
-	// A digit of text is seven bytes and then how many are left, which is moreText if there is another digit.
+	// A digit of a long text is seven bytes, and then one more than the number left. That is moreText if there is
+	// another digit. The digit of NULL is all zeros or all ones.
 	textBytes = 7
-	moreText  = textBytes + 1
+	moreText  = textBytes + 2
 )
 
-// load gives each entry its digit at a place.
-func (s *sorter) load(entries []entry, p place) {
-	key := s.keys[p.key]
-	c := s.table.Column(key.Column)
-	if p.digit < 0 {
-		for i, e := range entries {
-			entries[i].digit = 0
-			if c.IsNull(e.row) != key.NullsFirst {
-				entries[i].digit = 1
+// word is a part of a key of a fixed width, which orders as an unsigned integer.
+type word struct {
+	Key
+	part    part
+	longest int // the bytes of the longest short text
+}
+
+type part uint8
+
+const (
+	nullPart  part = iota // tells NULLs from values
+	wholePart             // an integer or a float
+	highPart              // of a wide decimal or an interval
+	lowPart
+	textPart // a short text, and then its length
+)
+
+// wordsOf returns the parts of a key, or nil if it has no fixed width.
+func wordsOf(t *store.Table, key Key) []word {
+	const offsetBytes = 4
+	c, keyType := t.Column(key.Column), t.Types[key.Column]
+	longest := int(max(c.Widest()-offsetBytes, 0))
+	var parts []part
+	switch layout := vector.LayoutOf(keyType); {
+	case layout == vector.Spans, c.Wide:
+		parts = []part{highPart, lowPart}
+	case layout == vector.Ints, layout == vector.Floats:
+		parts = []part{wholePart}
+	case layout == vector.Strings && !keyType.SortsByKey() && longest <= textBytes:
+		parts = []part{textPart}
+	default:
+		return nil
+	}
+	var words []word
+	if c.Nulls {
+		words = append(words, word{Key: key, part: nullPart})
+	}
+	for _, p := range parts {
+		words = append(words, word{key, p, longest})
+	}
+	return words
+}
+
+// read fills dst with the words of v's first values, and returns which of them mean anything.
+func (w word) read(dst []uint64, v *vector.Vector) vector.Bitmap {
+	switch w.part {
+	case nullPart:
+		for i := range dst {
+			dst[i] = 0
+			if v.IsNull(i) != w.NullsFirst {
+				dst[i] = 1
 			}
 		}
-		return
-	}
-	switch layout := vector.LayoutOf(s.table.Types[key.Column]); {
-	case layout == vector.Ints && !c.Wide:
-		for i, e := range entries {
-			v, at := c.At(e.row)
-			entries[i].digit = uint64(v.Ints[at]) ^ signBit
+		return nil
+	case wholePart:
+		ascendingPrefixes(dst, v)
+	case textPart:
+		const lengthBits = 3
+		shift := 8 * uint(8-w.longest)
+		for i := range dst {
+			text := v.Bytes(i)
+			dst[i] = firstBytes(text)>>shift<<lengthBits | uint64(len(text))
 		}
-	case layout == vector.Lists, layout == vector.Structs:
-		rank(s.ctx, entries, func(a, b entry) int { return CompareRows(c, a.row, b.row) })
-	case s.table.Types[key.Column].SortsByKey():
-		rankByKey(s.ctx, entries, c, s.table.Types[key.Column])
 	default:
-		for i, e := range entries {
-			v, at := c.At(e.row)
-			entries[i].digit = digitOf(v, at, p.digit)
+		for i := range dst {
+			dst[i] = halves(v, i)[w.part-highPart]
 		}
 	}
-	if key.Descending {
-		for i := range entries {
-			entries[i].digit = ^entries[i].digit
+	for i := 0; w.Descending && i < len(dst); i++ {
+		dst[i] = ^dst[i]
+	}
+	return v.Valid
+}
+
+func halves(v *vector.Vector, i int) [2]uint64 {
+	if v.Layout == vector.Spans {
+		days, micros := keys.SpanWords(v.Spans[i])
+		return [2]uint64{uint64(days) ^ signBit, uint64(micros)}
+	}
+	d := v.Decimal(i)
+	return [2]uint64{uint64(d.Hi) ^ signBit, d.Lo}
+}
+
+// loader is one worker's memory for computing digits.
+type loader struct {
+	words   []uint64
+	columns []*vector.Vector // as in the table, for those that were wanted
+	texts   [][]byte
+	warmed  byte // keeps the loads that only warm the cache from being compiled away
+}
+
+// packFields fills digits from the first values of some columns.
+func (l *loader) packFields(digits []uint64, s *step, columns []*vector.Vector) {
+	clear(digits)
+	l.words = store.Sized(l.words, len(digits))
+	words := l.words[:len(digits)]
+	for _, f := range s.fields {
+		valid := f.read(words, columns[f.Column])
+		for i := 0; len(valid) > 0 && i < len(words); i++ {
+			if !valid.Has(i) {
+				words[i] = f.least
+			}
+		}
+		least, mask, from, at := f.least, uint64(math.MaxUint64)>>(64-f.width), uint(f.from)&63, uint(f.at)&63
+		for i, word := range words {
+			digits[i] |= (word - least) >> from & mask << at
 		}
 	}
 }
 
-func digitOf(v *vector.Vector, at, digit int) uint64 {
-	switch v.Layout {
-	case vector.Strings:
-		rest := v.Bytes(at)[digit*textBytes:]
-		if len(rest) > textBytes {
-			return binary.BigEndian.Uint64(rest)&^0xff | moreText
+// gatherFields fills digits for some rows of a table.
+func (l *loader) gatherFields(digits []uint64, s *step, t *store.Table, rows []int32) error {
+	l.columns = store.Extended(l.columns, len(t.Types))
+	for from := 0; from < len(rows); from += vector.BatchRows {
+		to := min(from+vector.BatchRows, len(rows))
+		for i, f := range s.fields {
+			if i > 0 && s.fields[i-1].Column == f.Column {
+				continue
+			}
+			if l.columns[f.Column] == nil {
+				l.columns[f.Column] = vector.New(t.Types[f.Column])
+			}
+			err := t.Gather(l.columns[f.Column], f.Column, rows[from:to])
+			if err != nil {
+				return err
+			}
 		}
-		word := uint64(len(rest))
-		for i, b := range rest {
-			word |= uint64(b) << (56 - 8*i)
-		}
-		return word
-	case vector.Floats:
-		return keys.FloatWord(v.Floats[at])
-	case vector.Spans:
-		days, micros := keys.SpanWords(v.Spans[at])
-		return [2]uint64{uint64(days) ^ signBit, uint64(micros)}[digit]
-	default:
-		d := v.Decimal(at)
-		return [2]uint64{uint64(d.Hi) ^ signBit, d.Lo}[digit]
+		l.packFields(digits[from:to], s, l.columns)
 	}
+	return nil
 }
 
-// rank sorts the entries, and makes each one's digit the rank of its value among theirs. If ctx ends, the
-// ranks mean nothing.
-func rank(ctx context.Context, entries []entry, compare func(a, b entry) int) {
-	slices.SortStableFunc(entries, pieces.Interruptible(ctx, compare))
-	previous := entries[0]
-	entries[0].digit = 0
-	for i := 1; i < len(entries) && ctx.Err() == nil; i++ {
-		current := entries[i]
-		entries[i].digit = entries[i-1].digit
-		if compare(previous, current) != 0 {
-			entries[i].digit++
-		}
-		previous = current
-	}
+// textKey is a key of long texts.
+type textKey struct {
+	Key
+	column *store.Column
 }
 
-// rankByKey is rank for a type that sorts by a key. It computes each key once.
-func rankByKey(ctx context.Context, entries []entry, c *store.Column, t operators.Type) {
-	var all []byte
-	starts := make([]int, len(entries)+1)
-	for i, e := range entries {
-		v, at := c.At(e.row)
-		all = t.SortKey(all, v.Text(at))
-		starts[i+1] = len(all)
-		entries[i].digit = uint64(i)
-	}
-	keyOf := func(e entry) []byte { return all[starts[e.digit]:starts[e.digit+1]] }
-	rank(ctx, entries, func(a, b entry) int { return bytes.Compare(keyOf(a), keyOf(b)) })
-}
+var emptyText = []byte{}
 
-// after returns the place that decides between entries that tie with e at p.
-func (s *sorter) after(p place, e entry) place {
-	key := s.keys[p.key]
-	c := s.table.Column(key.Column)
-	var more bool
-	switch layout := vector.LayoutOf(s.table.Types[key.Column]); {
-	case p.digit < 0:
-		more = !c.IsNull(e.row)
-	case s.table.Types[key.Column].SortsByKey(): // a rank is the only digit
-	case layout == vector.Strings && key.Descending:
-		more = uint8(^e.digit) == moreText
-	case layout == vector.Strings:
-		more = uint8(e.digit) == moreText
-	case layout == vector.Spans, c.Wide:
-		more = p.digit == 0
+// textsOf returns the values of some rows, without a copy. Only a NULL is nil.
+func (l *loader) textsOf(key *textKey, rows []int32) [][]byte {
+	l.texts = store.Sized(l.texts, len(rows))
+	texts := l.texts
+	for i, row := range rows {
+		v, at := key.column.At(row)
+		texts[i] = v.Data[v.Offsets[at]:v.Offsets[at+1]]
 	}
-	if more {
-		return place{p.key, p.digit + 1}
-	}
-	return place{p.key + 1, -1}
-}
-
-// CompareRows orders two values of a column upward, NULLs last.
-func CompareRows(c *store.Column, a, b int32) int {
-	u, i := c.At(a)
-	v, j := c.At(b)
-	return Key{}.Compare(u, i, v, j)
-}
-
-// Compare orders row i of a and row j of b by some keys.
-func Compare(keys []Key, a *vector.Batch, i int, b *vector.Batch, j int) int {
-	for _, key := range keys {
-		c := key.Compare(a.Columns[key.Column], i, b.Columns[key.Column], j)
-		if c != 0 {
-			return c
+	for i, text := range texts {
+		if len(text) > 0 {
+			l.warmed += text[0] + text[len(text)-1]
+		} else {
+			texts[i] = emptyText
 		}
 	}
-	return 0
+	for i := 0; key.column.Nulls && i < len(rows); i++ {
+		if key.column.IsNull(rows[i]) {
+			texts[i] = nil
+		}
+	}
+	return texts
 }
 
-// Compare orders two values as the key does.
-func (k Key) Compare(u *vector.Vector, i int, v *vector.Vector, j int) int {
-	switch first, second := u.IsNull(i), v.IsNull(j); {
-	case first && second:
-		return 0
-	case first || second:
-		if first == k.NullsFirst {
-			return -1
+// commonLength returns how many bytes after an offset some texts all have in common with another. It gives 0 rather
+// than a few, so that texts that differ early cost next to nothing.
+func commonLength(texts [][]byte, other []byte, offset int) int {
+	const few = 4
+	common := other[offset:]
+	for _, text := range texts {
+		text = text[offset:]
+		same, most := 0, min(len(text), len(common))
+		for ; same+8 <= most; same += 8 {
+			difference := binary.LittleEndian.Uint64(text[same:]) ^ binary.LittleEndian.Uint64(common[same:])
+			if difference != 0 {
+				most = same + bits.TrailingZeros64(difference)/8
+				same = most
+				break
+			}
 		}
-		return 1
-	case k.Descending:
-		return eval.CompareAt(v, j, u, i)
-	default:
-		return eval.CompareAt(u, i, v, j)
+		for same < most && text[same] == common[same] {
+			same++
+		}
+		if same < few {
+			return 0
+		}
+		common = common[:same]
 	}
+	return len(common)
+}
+
+// load fills digits from the first texts, at an offset.
+func (k *textKey) load(digits []uint64, texts [][]byte, offset int) {
+	var flip, null uint64
+	if k.Descending {
+		flip = math.MaxUint64
+	}
+	if !k.NullsFirst {
+		null = math.MaxUint64
+	}
+	for i, text := range texts[:len(digits)] {
+		if text == nil {
+			digits[i] = null
+			continue
+		}
+		rest := text[offset:]
+		digits[i] = (firstBytes(rest)&^0xff | uint64(min(len(rest)+1, moreText))) ^ flip
+	}
+}
+
+// goesOn reports whether the text that has a digit has another.
+func (k *textKey) goesOn(digit uint64) bool {
+	if k.Descending {
+		digit = ^digit
+	}
+	return uint8(digit) == moreText
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/wayang/wayang/platforms/local/internal/keys"
-	"github.com/wayang/wayang/platforms/local/internal/store"
 	"github.com/wayang/wayang/platforms/vector"
 )
 
@@ -66,17 +65,4 @@ func firstBytes(text []byte) uint64 {
 		word |= uint64(b) << (56 - 8*i)
 	}
 	return word
-}
-
-// CompareIn orders two rows of a table by some keys.
-func CompareIn(keys []Key, t *store.Table, a, b int32) int {
-	for _, key := range keys {
-		u, i := t.Column(key.Column).At(a)
-		v, j := t.Column(key.Column).At(b)
-		c := key.Compare(u, i, v, j)
-		if c != 0 {
-			return c
-		}
-	}
-	return 0
 }

@@ -2,59 +2,190 @@ package order
 
 import (
 	"context"
-	"math"
 	"math/bits"
+	"slices"
+	"sort"
 
 	"github.com/wayang/wayang/platforms/local/internal/flow"
+	"github.com/wayang/wayang/platforms/local/internal/store"
 )
 
-// piece is one worker's part of a run that is split together.
-type piece struct {
-	from, to  int
-	low, high uint64
-	next      [256]int32 // how many entries it has for each bucket, and then where the next one goes
+// bucketRows is about the size of the runs into which a long one is split.
+const bucketRows = 4096
+
+// divide splits the rows until the runs are short enough for one worker each, and returns those.
+func (s *sorter) divide(ctx context.Context, env flow.Env) (short []run, err error) {
+	n := s.table.Len()
+	s.Rows, s.digits = make([]int32, n), make([]uint64, n)
+	whole := s.share(ctx, env, run{to: n})
+	whole.start()
+	longest := min(max(2*taskRows, n/tasks), stepRows)
+	stack, err := s.push(nil, whole.run), whole.err
+	for len(stack) > 0 && err == nil {
+		r := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		if r.len() <= longest || s.steps[r.step].nested { // such digits are ranks within the whole run
+			short = append(short, r)
+			continue
+		}
+		long := s.share(ctx, env, r)
+		stack = long.split(stack)
+		err = long.err
+	}
+	return short, err
 }
 
-// splitTogether is [sorter.split] for a long run, with each of its passes shared among the workers.
-func (s *sorter) splitTogether(ctx context.Context, env flow.Env, stack []run, r run) ([]run, error) {
-	length := r.to - r.from
-	pieces := make([]piece, max(min(4*env.Workers, length/taskRows), length/stepRows))
-	var err error
-	pass := func(work func(p *piece, entries []entry)) {
-		if err == nil {
-			err = env.Each(ctx, len(pieces), func(_ *flow.Worker, i int) error {
-				p := &pieces[i]
-				p.from, p.to = r.from+(r.to-r.from)*i/len(pieces), r.from+(r.to-r.from)*(i+1)/len(pieces)
-				work(p, s.entries[p.from:p.to])
-				return nil
-			})
-		}
-	}
-	r.place = s.skipNulls(r.place)
-	pass(func(p *piece, entries []entry) {
-		if !r.loaded {
-			s.load(entries, r.place)
-		}
-		p.low, p.high = extent(entries)
-	})
-	low, high := uint64(math.MaxUint64), uint64(0)
+// sharedRun is a long run, each pass over which is shared among the workers.
+type sharedRun struct {
+	*sorter
+	run
+	ctx    context.Context
+	env    flow.Env
+	pieces []piece
+	err    error // the first; no pass is made after it
+}
+
+// piece is one worker's part of a shared run.
+type piece struct {
+	from, to int
+	common   int
+	varying  uint64
+	sorted   bool
+	next     []int32 // how many rows it has for each bucket, and then where the next one goes
+}
+
+func (s *sorter) share(ctx context.Context, env flow.Env, r run) *sharedRun {
+	pieces := make([]piece, max(min(4*env.Workers, r.len()/taskRows), r.len()/stepRows, 1))
 	for i := range pieces {
-		low, high = min(low, pieces[i].low), max(high, pieces[i].high)
+		pieces[i].from, pieces[i].to = r.from+r.len()*i/len(pieces), r.from+r.len()*(i+1)/len(pieces)
 	}
-	if err != nil || low == high {
-		return s.push(stack, run{from: r.from, to: r.to, place: s.after(r.place, s.entries[r.from])}), err
+	return &sharedRun{sorter: s, run: r, ctx: ctx, env: env, pieces: pieces}
+}
+
+func (r *sharedRun) pass(work func(l *loader, p *piece) error) {
+	if r.err != nil {
+		return
 	}
-	shift := uint(max(bits.Len64(high-low)-8, 0)) & 63
-	pass(func(p *piece, entries []entry) { tally(&p.next, entries, low, shift) })
-	end := int32(r.from)
-	for bucket := range 256 {
-		start := end
-		for i := range pieces {
-			pieces[i].next[bucket], end = end, end+pieces[i].next[bucket]
+	r.err = r.env.Each(r.ctx, len(r.pieces), func(w *flow.Worker, i int) error {
+		f, _ := r.finishers.Get(w)
+		return work(&f.loader, &r.pieces[i])
+	})
+}
+
+// start lists all the rows. If the first digit is of fields, it reads them straight from the table's segments.
+func (r *sharedRun) start() {
+	segments := r.table.Segments()
+	r.loaded = len(r.steps) > 0 && len(r.steps[0].fields) > 0
+	r.pass(func(l *loader, p *piece) error {
+		store.Span(r.Rows[p.from:], p.from, p.to)
+		segment := sort.Search(len(segments), func(i int) bool { return r.table.Start(i) >= p.from })
+		for ; r.loaded && segment < len(segments) && r.table.Start(segment) < p.to; segment++ {
+			b := segments[segment]
+			l.packFields(r.digits[r.table.Start(segment):][:b.Len], &r.steps[0], b.Columns)
 		}
-		stack = s.push(stack, run{int(start), int(end), r.place, true})
+		return nil
+	})
+}
+
+func (r *sharedRun) load() {
+	step := &r.steps[r.step]
+	if step.text == nil {
+		r.pass(func(l *loader, p *piece) error {
+			return l.gatherFields(r.digits[p.from:p.to], step, r.table, r.Rows[p.from:p.to])
+		})
+		return
 	}
-	pass(func(p *piece, entries []entry) { scatter(s.scratch, &p.next, entries, low, shift) })
-	pass(func(p *piece, entries []entry) { copy(entries, s.scratch[p.from:]) })
-	return stack, err
+	first := new(loader).textsOf(step.text, r.Rows[r.from:r.from+1])[0]
+	r.pass(func(l *loader, p *piece) error {
+		p.common = len(first)
+		for at := p.from; at < p.to && p.common > 0; at += loadRows {
+			texts := l.textsOf(step.text, r.Rows[at:min(at+loadRows, p.to)])
+			p.common = min(p.common, commonLength(texts, first, r.offset))
+		}
+		return nil
+	})
+	r.offset += slices.MinFunc(r.pieces, func(a, b piece) int { return a.common - b.common }).common
+	r.pass(func(l *loader, p *piece) error {
+		for at := p.from; at < p.to; at += loadRows {
+			end := min(at+loadRows, p.to)
+			step.text.load(r.digits[at:end], l.textsOf(step.text, r.Rows[at:end]), r.offset)
+		}
+		return nil
+	})
+}
+
+// split takes one step in sorting the run, and pushes the runs that remain.
+func (r *sharedRun) split(stack []run) []run {
+	if !r.loaded {
+		r.load()
+	}
+	varying, sorted := r.survey()
+	if varying == 0 {
+		return r.pushTied(stack, r.run, r.from, r.to, r.digits[r.from])
+	}
+	by := highest(varying, min(bits.Len(uint(r.len()/bucketRows))+1, mostBits))
+	r.pass(func(_ *loader, p *piece) error {
+		p.next = make([]int32, by.mask+1)
+		by.tally(p.next, r.digits[p.from:p.to])
+		return nil
+	})
+	if r.err != nil {
+		return nil
+	}
+	stack = r.pushBuckets(stack, by)
+	if !sorted {
+		r.scatter(by)
+	}
+	return stack
+}
+
+func (r *sharedRun) survey() (varying uint64, sorted bool) {
+	r.pass(func(_ *loader, p *piece) error {
+		p.varying, p.sorted = survey(r.digits[max(p.from-1, r.from):p.to], r.digits[r.from])
+		return nil
+	})
+	sorted = true
+	for _, p := range r.pieces {
+		varying, sorted = varying|p.varying, sorted && p.sorted
+	}
+	return varying, sorted
+}
+
+// pushBuckets also turns each piece's counts into places.
+func (r *sharedRun) pushBuckets(stack []run, by bucketBits) []run {
+	end, previous := r.from, 0
+	for bucket := range int(by.mask) + 1 {
+		start := end
+		for _, p := range r.pieces {
+			p.next[bucket], end = int32(end), end+int(p.next[bucket])
+		}
+		if start == end {
+			continue
+		}
+		if start > r.from {
+			r.markChange(r.run, start, uint64(bucket^previous)<<by.shift)
+		}
+		stack, previous = r.push(stack, run{start, end, r.step, r.offset, true}), bucket
+	}
+	return stack
+}
+
+func (r *sharedRun) scatter(by bucketBits) {
+	spare := &r.spare
+	if spare.digits == nil {
+		spare.digits, spare.rows = make([]uint64, len(r.digits)), make([]int32, len(r.Rows))
+	}
+	r.pass(func(_ *loader, p *piece) error {
+		by.scatter(p.next, spare.digits, spare.rows, r.digits[p.from:p.to], r.Rows[p.from:p.to])
+		return nil
+	})
+	if r.len() == len(r.Rows) {
+		r.digits, r.Rows, spare.digits, spare.rows = spare.digits, spare.rows, r.digits, r.Rows
+		return
+	}
+	r.pass(func(_ *loader, p *piece) error {
+		copy(r.digits[p.from:p.to], spare.digits[p.from:])
+		copy(r.Rows[p.from:p.to], spare.rows[p.from:])
+		return nil
+	})
 }

@@ -1,15 +1,16 @@
 // Package order sorts rows: in memory if they fit, and otherwise by merging sorted runs on disk.
 //
-// A row's keys are read as a string of 64-bit digits that order, unsigned, as the keys do. A radix sort orders the
-// rows by their first digit, and only rows that tie ever have their next digit computed.
+// A row's keys are read as a string of 64-bit digits that order, unsigned, as the keys do. Keys of a fixed width take
+// only the bits that the range of their values needs, so one digit often holds several. A radix sort orders the rows
+// by their first digit, and only rows that tie ever have their next digit computed.
 package order
 
 import (
 	"context"
-	"math"
 	"math/bits"
 	"slices"
 
+	"github.com/wayang/wayang/internal/compute/pieces"
 	"github.com/wayang/wayang/platforms/local/internal/flow"
 	"github.com/wayang/wayang/platforms/local/internal/store"
 )
@@ -21,196 +22,247 @@ type Key struct {
 }
 
 // RowBytes is what [Sort] needs for each row.
-const RowBytes = 36
+const RowBytes = 32
 
 const (
-	insertionRows = 24      // a run this short is sorted by insertion
-	taskRows      = 1 << 14 // a run this short is not worth sharing
-	stepRows      = 1 << 19 // the most rows that a worker goes through before it checks for cancellation
-	tasks         = 16      // a run is shared once it is this small a part of the table
+	taskRows = 1 << 14 // a run this short is not worth sharing
+	stepRows = 1 << 18 // the most rows that a worker goes through before it checks for cancellation
+	tasks    = 32      // a run is shared once it is this small a part of the table
+	loadRows = 512     // short runs are loaded together, up to so many rows, so that their cache misses overlap
 )
 
-type entry struct {
-	digit uint64
-	row   int32
+// Sorted is the rows of a table in order.
+type Sorted struct {
+	Rows []int32
+	// Ties has, for each position, in how many of the first keys the row equals the one before.
+	Ties []uint16
 }
 
-// place says which digit of which key is next. Digit -1 tells NULLs from values.
-type place struct{ key, digit int }
-
-// run is entries that tie on everything before a place.
+// run is positions whose rows tie on everything before a step, and on the first bytes of its text.
 type run struct {
-	from, to int
-	place
-	loaded bool // whether the entries hold the digit at the place
+	from, to     int
+	step, offset int
+	loaded       bool // whether the digits are those at that place
 }
+
+func (r run) len() int { return r.to - r.from }
 
 type sorter struct {
-	ctx              context.Context
-	table            *store.Table
-	keys             []Key
-	entries, scratch []entry
+	Sorted
+	table  *store.Table
+	keys   []Key
+	steps  []step
+	digits []uint64 // of each position
+	spare  struct { // for long runs
+		digits []uint64
+		rows   []int32
+	}
+	finishers *flow.Local[finisher]
 }
 
 // Sort returns the rows of a table in order. Rows that tie keep their order. The result stays charged to account.
 func Sort(ctx context.Context, env flow.Env, t *store.Table, keys []Key, account *store.Account) ([]int32, error) {
-	n := t.Len()
-	if err := account.Add(RowBytes * int64(n)); err != nil {
-		return nil, err
-	}
-	s := &sorter{ctx: ctx, table: t, keys: keys, entries: make([]entry, n), scratch: make([]entry, n)}
-	rows := make([]int32, n)
-	env.Workers = max(env.Workers, 1)
-	inPieces := func(work func(from, to int)) error {
-		return env.Each(ctx, (n+taskRows-1)/taskRows, func(_ *flow.Worker, i int) error {
-			work(i*taskRows, min((i+1)*taskRows, n))
-			return nil
-		})
-	}
-	err := inPieces(func(from, to int) {
-		for i := from; i < to; i++ {
-			s.entries[i].row = int32(i)
-		}
-		clear(s.scratch[from:to]) // so that the workers share the page faults
-	})
-	if err == nil {
-		err = s.sort(ctx, env)
-	}
-	if err == nil {
-		err = inPieces(func(from, to int) {
-			for i := from; i < to; i++ {
-				rows[i] = s.entries[i].row
-			}
-		})
-	}
-	if err != nil {
-		return nil, err
-	}
-	return rows, account.Add(-32 * int64(n))
+	s := &sorter{table: t, keys: keys}
+	err := s.sort(ctx, env, account)
+	return s.Rows, err
 }
 
-// sort splits the entries until the runs are short enough to share, and then has the workers finish them.
-func (s *sorter) sort(ctx context.Context, env flow.Env) error {
-	var runs []run
-	longest := min(max(2*taskRows, len(s.entries)/tasks), stepRows)
-	for stack := s.push(nil, run{to: len(s.entries), place: place{digit: -1}}); len(stack) > 0; {
-		r, err := stack[len(stack)-1], ctx.Err()
-		switch stack = stack[:len(stack)-1]; {
-		case r.to-r.from <= longest:
-			runs = append(runs, r)
-		case s.table.Types[s.keys[r.key].Column].IsNested(): // its digits are ranks within the whole run
-			stack = s.split(stack, r)
-		default:
-			stack, err = s.splitTogether(ctx, env, stack, r)
+// SortWithTies is [Sort], and also tells where the keys change.
+func SortWithTies(ctx context.Context, env flow.Env, t *store.Table, keys []Key, account *store.Account) (
+	Sorted, error,
+) {
+	s := &sorter{table: t, keys: keys, Sorted: Sorted{Ties: make([]uint16, t.Len())}}
+	err := s.sort(ctx, env, account)
+	return s.Sorted, err
+}
+
+func (s *sorter) sort(ctx context.Context, env flow.Env, account *store.Account) error {
+	n := s.table.Len()
+	err := account.Add(RowBytes * int64(n))
+	if err != nil {
+		return err
+	}
+	env.Workers = max(env.Workers, 1)
+	if n <= 2*taskRows {
+		env.Workers = 1
+	}
+	texts := account.Another()
+	defer texts.Release()
+	s.steps, err = stepsFor(ctx, env, s.table, s.keys, &texts)
+	if err != nil {
+		return err
+	}
+	s.finishers = flow.NewLocal(env, func() (*finisher, error) { return &finisher{sorter: s}, nil })
+	runs, err := s.divide(ctx, env)
+	if err != nil {
+		return err
+	}
+	s.spare.digits, s.spare.rows = nil, nil
+	shares := shareOut(runs, n/(4*tasks))
+	err = env.Each(ctx, len(shares), func(w *flow.Worker, i int) error {
+		f, _ := s.finishers.Get(w)
+		return f.finish(w, shares[i])
+	})
+	if err != nil {
+		return err
+	}
+	return account.Add(int64(4*n+2*len(s.Ties)) - RowBytes*int64(n))
+}
+
+// shareOut cuts a list of runs into lists of at least so many rows.
+func shareOut(runs []run, least int) (shares [][]run) {
+	first, rows := 0, 0
+	for i, r := range runs {
+		rows += r.len()
+		if rows >= least || i == len(runs)-1 {
+			shares, first, rows = append(shares, runs[first:i+1]), i+1, 0
 		}
+	}
+	return shares
+}
+
+// push adds a run to a stack, unless it is in order already.
+func (s *sorter) push(stack []run, r run) []run {
+	if r.len() <= 1 {
+		return stack
+	}
+	if r.step < len(s.steps) {
+		return append(stack, r)
+	}
+	for i := r.from + 1; s.Ties != nil && i < r.to; i++ {
+		s.Ties[i] = uint16(len(s.keys))
+	}
+	return stack
+}
+
+// pushTied pushes the positions from up to to of a run, which have the same digit.
+func (s *sorter) pushTied(stack []run, r run, from, to int, digit uint64) []run {
+	if text := s.steps[r.step].text; text != nil && text.goesOn(digit) {
+		return s.push(stack, run{from: from, to: to, step: r.step, offset: r.offset + textBytes})
+	}
+	return s.push(stack, run{from: from, to: to, step: r.step + 1})
+}
+
+// markChange notes that the digit at a position of a run differs from the one before, first in the highest of some bits.
+func (s *sorter) markChange(r run, position int, difference uint64) {
+	if s.Ties != nil {
+		s.Ties[position] = s.steps[r.step].keyAt[(bits.Len64(difference)-1)&63]
+	}
+}
+
+// finisher is one worker's memory for sorting runs that fit in the cache.
+type finisher struct {
+	*sorter
+	loader
+	radix        radix
+	stack, taken []run
+	rows         []int32
+	packed       []uint64
+}
+
+// finish sorts some runs.
+func (f *finisher) finish(w *flow.Worker, runs []run) error {
+	f.stack = append(f.stack[:0], runs...)
+	for work := 0; len(f.stack) > 0; {
+		if work > taskRows {
+			err := w.Check()
+			if err != nil {
+				return err
+			}
+			work = 0
+		}
+		f.take()
+		err := f.loadTaken(w.Context())
 		if err != nil {
 			return err
 		}
+		for _, r := range f.taken {
+			f.radix.sort(f.digits[r.from:r.to], f.Rows[r.from:r.to])
+			f.pushTies(r)
+			work += r.len()
+		}
 	}
-	shares := min(len(runs), 4*tasks)
-	return env.Each(ctx, shares, func(w *flow.Worker, i int) error {
-		return s.finish(w, slices.Clone(runs[i*len(runs)/shares:(i+1)*len(runs)/shares]))
-	})
+	return w.Context().Err()
 }
 
-// finish sorts the runs on a stack.
-func (s *sorter) finish(w *flow.Worker, stack []run) (err error) {
-	for work := 0; len(stack) > 0; {
-		r := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		if work += r.to - r.from; work > taskRows {
-			if work, err = 0, w.Check(); err != nil {
-				return err
-			}
+// take moves the top run of the stack to taken, with those under it that can be loaded with it.
+func (f *finisher) take() {
+	first := len(f.stack) - 1
+	top := f.stack[first]
+	for rows := top.len(); first > 0 && !top.loaded; first-- {
+		next := f.stack[first-1]
+		rows += next.len()
+		if next.loaded || next.step != top.step || rows > loadRows {
+			break
 		}
-		stack = s.split(stack, r)
+	}
+	f.taken, f.stack = append(f.taken[:0], f.stack[first:]...), f.stack[:first]
+}
+
+func (f *finisher) loadTaken(ctx context.Context) error {
+	first := f.taken[0]
+	if first.loaded {
+		return nil
+	}
+	step := &f.steps[first.step]
+	f.rows = f.rows[:0]
+	for _, r := range f.taken {
+		f.rows = append(f.rows, f.Rows[r.from:r.to]...)
+	}
+	switch {
+	case step.nested:
+		for _, r := range f.taken {
+			rank(ctx, f.table, f.keys[step.keyAt[0]], f.digits[r.from:r.to], f.Rows[r.from:r.to])
+		}
+	case step.text != nil:
+		texts := f.textsOf(step.text, f.rows)
+		for i, r := range f.taken {
+			f.taken[i].offset += commonLength(texts[:r.len()], texts[0], r.offset)
+			step.text.load(f.digits[r.from:r.to], texts, f.taken[i].offset)
+			texts = texts[r.len():]
+		}
+	default:
+		f.packed = store.Sized(f.packed, len(f.rows))
+		err := f.gatherFields(f.packed, step, f.table, f.rows)
+		if err != nil {
+			return err
+		}
+		digits := f.packed
+		for _, r := range f.taken {
+			digits = digits[copy(f.digits[r.from:r.to], digits):]
+		}
 	}
 	return nil
 }
 
-func (s *sorter) push(stack []run, r run) []run {
-	if r.to-r.from > 1 && r.key < len(s.keys) {
-		return append(stack, r)
-	}
-	return stack
-}
-
-// split takes one step in sorting a run, and pushes the runs that remain.
-func (s *sorter) split(stack []run, r run) []run {
-	entries := s.entries[r.from:r.to]
-	if r.place = s.skipNulls(r.place); !r.loaded {
-		s.load(entries, r.place)
-	}
-	low, high := extent(entries)
-	if low == high || len(entries) <= insertionRows {
-		insertionSort(entries)
-		return s.pushTies(stack, r)
-	}
-	width := min(bits.Len(uint(len(entries)))-1, 8)
-	shift := uint(max(bits.Len64(high-low)-width, 0)) & 63
-	var ends [256]int32
-	tally(&ends, entries, low, shift)
-	start := int32(0)
-	for i, count := range ends[:1<<width] {
-		stack = s.push(stack, run{r.from + int(start), r.from + int(start+count), r.place, true})
-		ends[i], start = start, start+count
-	}
-	scratch := s.scratch[r.from:r.to]
-	scatter(scratch, &ends, entries, low, shift)
-	copy(entries, scratch)
-	return stack
-}
-
-// skipNulls moves on from the digit that tells NULLs from values, if the key has none.
-func (s *sorter) skipNulls(p place) place {
-	if p.digit < 0 && !s.table.Column(s.keys[p.key].Column).Nulls {
-		p.digit = 0
-	}
-	return p
-}
-
-func extent(entries []entry) (low, high uint64) {
-	low = math.MaxUint64
-	for _, e := range entries {
-		low, high = min(low, e.digit), max(high, e.digit)
-	}
-	return low, high
-}
-
-func tally(counts *[256]int32, entries []entry, low uint64, shift uint) {
-	for _, e := range entries {
-		counts[uint8((e.digit-low)>>(shift&63))]++
-	}
-}
-
-func scatter(dst []entry, next *[256]int32, entries []entry, low uint64, shift uint) {
-	for _, e := range entries {
-		bucket := uint8((e.digit - low) >> (shift & 63))
-		dst[next[bucket]] = e
-		next[bucket]++
-	}
-}
-
-func insertionSort(entries []entry) {
-	for i := 1; i < len(entries); i++ {
-		e, j := entries[i], i
-		for ; j > 0 && entries[j-1].digit > e.digit; j-- {
-			entries[j] = entries[j-1]
-		}
-		entries[j] = e
-	}
-}
-
-func (s *sorter) pushTies(stack []run, r run) []run {
-	for from := r.from; from < r.to; {
-		to := from + 1
-		for to < r.to && s.entries[to].digit == s.entries[from].digit {
-			to++
+// pushTies takes a run that is in the order of its digits.
+func (f *finisher) pushTies(r run) {
+	digits := f.digits[:r.to]
+	for from, to := r.from, r.from+1; from < r.to; to++ {
+		if to < r.to && digits[to] == digits[from] {
+			continue
 		}
 		if to-from > 1 {
-			stack = s.push(stack, run{from: from, to: to, place: s.after(r.place, s.entries[from])})
+			f.stack = f.pushTied(f.stack, r, from, to, digits[from])
+		}
+		if to < r.to {
+			f.markChange(r, to, digits[to]^digits[from])
 		}
 		from = to
 	}
-	return stack
+}
+
+// rank sorts some rows by comparing them, and makes each one's digit the rank of its value among theirs. If ctx ends,
+// the ranks mean nothing.
+func rank(ctx context.Context, t *store.Table, key Key, digits []uint64, rows []int32) {
+	keys := []Key{key}
+	compare := func(a, b int32) int { return CompareIn(keys, t, a, b) }
+	slices.SortStableFunc(rows, pieces.Interruptible(ctx, compare))
+	digits[0] = 0
+	for i := 1; i < len(rows) && ctx.Err() == nil; i++ {
+		digits[i] = digits[i-1]
+		if compare(rows[i-1], rows[i]) != 0 {
+			digits[i]++
+		}
+	}
 }

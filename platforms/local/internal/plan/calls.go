@@ -11,7 +11,6 @@ import (
 	"github.com/wayang/wayang/platforms/local/internal/order"
 	"github.com/wayang/wayang/platforms/local/internal/reduce"
 	"github.com/wayang/wayang/platforms/local/internal/store"
-	"github.com/wayang/wayang/platforms/local/internal/window"
 )
 
 // prepared is the input that an operator wants: a column for each expression that it needs, computed beforehand.
@@ -115,31 +114,5 @@ func (c *compiler) aggregate(n *operators.Aggregate) (stream, error) {
 	for _, key := range n.Keys {
 		s.origins[key.ID] = input.origins[key.ID]
 	}
-	return s, nil
-}
-
-func (c *compiler) window(n *operators.Window) (stream, error) {
-	input, err := c.compile(n.Input)
-	if err != nil {
-		return stream{}, err
-	}
-	s := stream{columns: c.needed[n].Among(input.columns), origins: origins{}}
-	p := prepare(s.columns)
-	w := &window.Window{Env: c.env.Spilling(), Kept: len(s.columns), Order: p.addOrder(n.Order)}
-	for _, column := range n.Partition {
-		w.Partition = append(w.Partition, order.Key{Column: p.add(column.Ref())})
-		s.origins[column.ID] = input.origins[column.ID]
-	}
-	for _, call := range n.Calls {
-		prepared, err := p.addCall(call.Func, call.Args, call.Filter, call.Column.Type)
-		if err != nil {
-			return stream{}, flow.At(n.Place, err)
-		}
-		w.Calls = append(w.Calls, window.Call{Call: prepared, Frame: call.Frame})
-		s.columns = append(s.columns, call.Column)
-	}
-	w.Types = store.Types(p.columns)
-	w.Input = inOrderIfAny(n.Input, flow.Project(c.env, input.flow, input.columns, p.exprs, n.Place))
-	s.flow = w.Run
 	return s, nil
 }

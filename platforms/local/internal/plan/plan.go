@@ -11,6 +11,7 @@ import (
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/local/internal/flow"
 	"github.com/wayang/wayang/platforms/local/internal/store"
+	"github.com/wayang/wayang/platforms/local/internal/window"
 	"github.com/wayang/wayang/platforms/vector"
 )
 
@@ -186,7 +187,7 @@ func (c *compiler) operator(n operators.Node) (stream, error) {
 	case *operators.Unnest:
 		return c.unnest(n)
 	case *operators.Window:
-		return c.window(n)
+		return c.window(n, window.Top{})
 	case *operators.Apply:
 		return c.apply(n)
 	case *operators.Algorithm:

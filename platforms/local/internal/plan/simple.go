@@ -38,7 +38,7 @@ func (c *compiler) values(n *operators.Values) stream {
 }
 
 func (c *compiler) filter(n *operators.Filter) (stream, error) {
-	s, err := c.compile(n.Input)
+	s, err := c.filtered(n)
 	if err != nil {
 		return stream{}, err
 	}

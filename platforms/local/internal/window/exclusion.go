@@ -1,9 +1,9 @@
 package window
 
 import (
-	"slices"
-
 	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms/local/internal/store"
+	"github.com/wayang/wayang/platforms/vector"
 )
 
 // A span is the positions from start up to end.
@@ -13,9 +13,9 @@ type span struct{ start, end int }
 // Any of them may be empty.
 type spans [3]span
 
-// spans returns the positions that the row at position i sees.
-func (s *framer) spans(i int) spans {
-	start, end := s.frame(i)
+// exclude returns what is left of the frame of the row at position i.
+func (s *framer) exclude(i int, frame span) spans {
+	start, end := frame.start, frame.end
 	if s.Exclude == operators.ExcludeNone {
 		return spans{{start, end}, {end, end}, {end, end}}
 	}
@@ -45,25 +45,34 @@ func (frame spans) keep(rows []int32) []int32 {
 type candidates struct {
 	ignoresNulls bool
 	present      []int32
+	latest       int // the last answer of before
 }
 
-func (s *stretch) candidates(call *Call) (*candidates, error) {
-	c := &candidates{ignoresNulls: call.Frame.IgnoreNulls}
-	if !c.ignoresNulls {
-		return c, nil
-	}
+func (s *stretch) findCandidates(account *store.Account) error {
 	const positionBytes = 4
-	err := s.account.Add(int64(s.len) * positionBytes)
-	if err != nil {
-		return nil, err
-	}
-	c.present = make([]int32, 0, s.len)
-	for i := range s.len {
-		if !s.isNull(call.Args[0], i) {
-			c.present = append(c.present, int32(i))
+	s.among = make([]candidates, len(s.Calls))
+	for i, call := range s.Calls {
+		if !call.Frame.IgnoreNulls {
+			continue
 		}
+		err := account.Add(int64(s.len) * positionBytes)
+		if err != nil {
+			return err
+		}
+		present := make([]int32, 0, s.len)
+		err = s.eachValue(call.Args[0], 0, func(v *vector.Vector, first int) {
+			for at := range v.Len {
+				if !v.IsNull(at) {
+					present = append(present, int32(first+at))
+				}
+			}
+		})
+		if err != nil {
+			return err
+		}
+		s.among[i] = candidates{ignoresNulls: true, present: present}
 	}
-	return c, s.err()
+	return nil
 }
 
 // before returns how many candidates come before a position.
@@ -71,8 +80,8 @@ func (c *candidates) before(position int) int {
 	if !c.ignoresNulls {
 		return position
 	}
-	count, _ := slices.BinarySearch(c.present, int32(position))
-	return count
+	c.latest = searchNear(0, len(c.present), c.latest, func(i int) bool { return int(c.present[i]) >= position })
+	return c.latest
 }
 
 func (c *candidates) position(number int) int32 {

@@ -16,25 +16,26 @@ type extremeFinder struct {
 	call       *Call
 	candidates []int32 // the best first
 	start, end int     // the frame that they are for
-
-	// The winners from position first on, so that filling the same positions again does not move the frame back.
-	first   int
-	winners []int32
+	winners    []int32
 }
 
 func (s *stretch) extremes(call *Call) filler {
 	f := &extremeFinder{framer: s.framer(call.Frame), call: call}
-	return func(dst *vector.Vector, from, to int) error {
-		f.first, f.winners = from, f.winners[from-f.first:]
-		for i := from + len(f.winners); i < to; i++ {
-			err := f.moveTo(f.frame(i))
-			if err != nil {
-				return err
-			}
-			f.winners = append(f.winners, f.winner())
+	gather := func(dst *vector.Vector, winners []int32) error { return s.gather(dst, call.Args[0], winners) }
+	return perBatch(s, f.compute, gather)
+}
+
+// compute returns the winner of each frame of the batch.
+func (f *extremeFinder) compute() ([]int32, error) {
+	f.winners = f.winners[:0]
+	for _, frame := range f.frames(f.batch) {
+		err := f.moveTo(frame.start, frame.end)
+		if err != nil {
+			return nil, err
 		}
-		return s.gather(dst, call.Args[0], f.winners[:to-from])
+		f.winners = append(f.winners, f.winner())
 	}
+	return f.winners, nil
 }
 
 func (f *extremeFinder) winner() int32 {

@@ -15,52 +15,43 @@ type framer struct {
 	*stretch
 	operators.Frame
 	latest [2]int // the start and the end that were last searched for
+
+	starts, ends []int
+	found        []span
+	own, ahead   keyRange // at the rows of a batch, and at their frames' edge
 }
 
 func (s *stretch) framer(f operators.Frame) *framer { return &framer{stretch: s, Frame: f} }
 
-// frame returns the positions that the row at position i sees. Start is never after end.
-func (s *framer) frame(i int) (start, end int) {
-	start = s.edge(s.Start, i, 0)
-	return start, max(start, s.edge(s.End, i, 1))
-}
-
-// edge returns the first position at a bound if past is 0, and the first after it if past is 1.
+// edge returns the first position at a bound if past is 0, and the first after it if past is 1. The bound is an offset
+// in a RANGE or GROUPS frame.
 func (s *framer) edge(bound operators.FrameBound, i, past int) int {
-	start, end := s.partitions.around(i)
-	steps := 0
+	peers := &s.peers
 	switch {
-	case bound.Kind == operators.UnboundedPreceding:
-		return start
-	case bound.Kind == operators.UnboundedFollowing:
-		return end
-	case bound.Kind == operators.CurrentRow:
-	case s.Unit != operators.RangeFrame:
-		if steps = int(clamp(bound.Offset.Value.(int64), s.len)); bound.Kind == operators.Preceding {
-			steps = -steps
-		}
-	case !s.isNull(s.Order[0].Column, i):
-		return s.search(bound, i, past)
-	}
-	switch peers := &s.peers; {
-	case s.Unit == operators.RowsFrame:
-		return min(max(i+steps+past, start), end)
-	case steps == 0:
+	case s.Unit == operators.GroupsFrame:
+		start, end := s.partitions.around(i)
+		return peers.start(min(max(peers.of(i)+s.steps(bound)+past, peers.of(start)), peers.of(end)))
+	case s.isNull(s.Order[0].Column, i):
 		first, after := peers.around(i)
 		return [2]int{first, after}[past]
 	default:
-		return peers.start(min(max(peers.of(i)+steps+past, peers.of(start)), peers.of(end)))
+		return s.search(bound, i, past)
 	}
+}
+
+// signOf returns -1 if a bound's offset is taken from the key, and 1 if it is added.
+func (s *framer) signOf(bound operators.FrameBound) int64 {
+	if s.Order[0].Descending != (bound.Kind == operators.Preceding) {
+		return -1
+	}
+	return 1
 }
 
 // search is edge for an offset from the value of the order's key.
 func (s *framer) search(bound operators.FrameBound, i, past int) int {
-	key, direction, sign := s.Order[0], 1, int64(1)
+	key, direction, sign := s.Order[0], 1, s.signOf(bound)
 	if key.Descending {
 		direction = -1
-	}
-	if key.Descending != (bound.Kind == operators.Preceding) {
-		sign = -1
 	}
 	v, at := s.at(key.Column, i)
 	var target scalar.Int128

@@ -1,6 +1,8 @@
 package window
 
 import (
+	"cmp"
+
 	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/internal/compute/pieces"
 	"github.com/wayang/wayang/operators"
@@ -9,13 +11,11 @@ import (
 	"github.com/wayang/wayang/platforms/vector"
 )
 
-func (s *stretch) newFiller(call *Call) (filler, error) {
-	among, err := s.candidates(call)
-	if err != nil {
-		return nil, err
-	}
+func (s *stretch) newFiller(call *Call, among *candidates) (filler, error) {
 	switch call.Func {
-	case operators.RowNumber, "rank", "dense_rank", "percent_rank", "cume_dist":
+	case operators.RowNumber:
+		return s.numbering, nil
+	case "rank", "dense_rank", "percent_rank", "cume_dist":
 		return s.ranking(call.Func), nil
 	case "ntile":
 		return s.tiles(call), nil
@@ -26,14 +26,29 @@ func (s *stretch) newFiller(call *Call) (filler, error) {
 	case "first_value", "last_value", "nth_value":
 		return s.picked(call, among), nil
 	}
-	if reduce.Lists(call.Func) {
-		return s.listed(call), nil
-	}
 	isUnbroken := call.Frame.Exclude == operators.ExcludeNone
-	if isUnbroken && extremeSigns[call.Func] != 0 && pieces.Varies(vector.LayoutOf(call.Result)) {
+	switch {
+	case reduce.Lists(call.Func):
+		return s.listed(call), nil
+	case isUnbroken && extremeSigns[call.Func] != 0 && pieces.Varies(vector.LayoutOf(call.Result)):
 		return s.extremes(call), nil
+	case isUnbroken && len(call.Args) == 0 && call.Filter < 0:
+		return s.counted(call), nil
+	case call.runs():
+		return s.running(call)
+	default:
+		return s.sliding(call)
 	}
-	return s.aggregated(call)
+}
+
+func (s *stretch) numbering(dst *vector.Vector, from, to int) error {
+	dst.Ints = store.Sized(dst.Ints, to-from)
+	for i := range dst.Ints {
+		start, _ := s.partitions.around(from + i)
+		dst.Ints[i] = int64(from + i - start + 1)
+	}
+	dst.Advance(to - from)
+	return nil
 }
 
 func (s *stretch) ranking(f operators.Func) filler {
@@ -41,8 +56,6 @@ func (s *stretch) ranking(f operators.Func) filler {
 		for i := from; i < to; i++ {
 			start, end := s.partitions.around(i)
 			switch firstPeer, peersEnd := s.peers.around(i); f {
-			case operators.RowNumber:
-				dst.AppendInt(int64(i - start + 1))
 			case "rank":
 				dst.AppendInt(int64(firstPeer - start + 1))
 			case "dense_rank":
@@ -63,6 +76,14 @@ func (s *stretch) integer(column, position int) (value int64, ok bool) {
 	return v.Ints[at], !v.IsNull(at)
 }
 
+// number returns a call's number of tiles or rows for a position, unless it is NULL.
+func (s *stretch) number(call *Call, arg, position int) (value int64, ok bool) {
+	if call.Args[arg] == Constant {
+		return call.Number, true
+	}
+	return s.integer(call.Args[arg], position)
+}
+
 func (s *stretch) isNull(column, position int) bool {
 	v, at := s.at(column, position)
 	return v.IsNull(at)
@@ -77,7 +98,7 @@ func (s *stretch) tiles(call *Call) filler {
 	return func(dst *vector.Vector, from, to int) error {
 		for i := from; i < to; i++ {
 			start, end := s.partitions.around(i)
-			count, ok := s.integer(call.Args[0], start)
+			count, ok := s.number(call, 0, start)
 			if !ok {
 				dst.AppendNull()
 				continue
@@ -97,47 +118,36 @@ func (s *stretch) tiles(call *Call) filler {
 }
 
 func (s *stretch) shifted(call *Call, among *candidates, direction int64) filler {
-	values, defaults := call.Args[0], call.Args[2]
-	var rows []int32
-	var defaulted []int // where rows has the row whose default is wanted
+	values, defaults := vector.New(call.Result), vector.New(call.Result)
+	var rows, defaulted []int32 // defaulted has the positions whose default is wanted
 	return func(dst *vector.Vector, from, to int) error {
-		rows, defaulted = rows[:0], defaulted[:0]
+		rows, defaulted = store.Sized(rows, to-from), defaulted[:0]
 		for i := from; i < to; i++ {
 			start, end := s.partitions.around(i)
-			offset, ok := s.integer(call.Args[1], i)
-			at := among.shifted(span{start, end}, i, int(direction*clamp(offset, s.len)))
-			switch {
-			case ok && at >= 0:
-				rows = append(rows, at)
-			case ok && !s.isNull(defaults, i):
-				rows, defaulted = append(rows, int32(i)), append(defaulted, len(rows))
-			default:
-				rows = append(rows, -1)
+			offset, ok := s.number(call, 1, i)
+			at := int32(-1)
+			if ok {
+				at = among.shifted(span{start, end}, i, int(direction*clamp(offset, s.len)))
 			}
+			if ok && at < 0 && call.Args[2] != Constant {
+				defaulted = append(defaulted, int32(i))
+			}
+			rows[i-from] = at
 		}
 		if len(defaulted) == 0 {
-			return s.gather(dst, values, rows)
+			return s.gather(dst, call.Args[0], rows)
 		}
-		for i, position := range rows {
-			column := values
-			if len(defaulted) > 0 && defaulted[0] == i {
-				column, defaulted = defaults, defaulted[1:]
-			}
-			if err := s.appendValue(dst, column, int(position)); err != nil {
-				return err
-			}
+		err := cmp.Or(s.gather(values, call.Args[0], rows), s.gather(defaults, call.Args[2], defaulted))
+		if err != nil {
+			return err
 		}
+		for i, position := range defaulted {
+			dst.AppendRange(values, dst.Len, int(position)-from)
+			dst.AppendRange(defaults, i, i+1)
+		}
+		dst.AppendRange(values, dst.Len, to-from)
 		return nil
 	}
-}
-
-func (s *stretch) appendValue(dst *vector.Vector, column, position int) error {
-	if position < 0 {
-		dst.AppendNull()
-		return nil
-	}
-	v, at := s.at(column, position)
-	return appendBounded(dst, v, store.All(at + 1)[at:])
 }
 
 // clamp brings an offset that reaches past all of n rows close enough for sums not to overflow.
@@ -148,14 +158,15 @@ func (s *stretch) picked(call *Call, among *candidates) filler {
 	var rows []int32
 	return func(dst *vector.Vector, from, to int) error {
 		rows = rows[:0]
+		frames := framer.frames(span{from, to})
 		for i := from; i < to; i++ {
-			frame := framer.spans(i)
+			frame := framer.exclude(i, frames[i-from])
 			nth, ok := int64(1), true
 			switch call.Func {
 			case "last_value":
 				nth = int64(max(among.count(frame), 1))
 			case "nth_value":
-				if nth, ok = s.integer(call.Args[1], i); ok && nth <= 0 {
+				if nth, ok = s.number(call, 1, i); ok && nth <= 0 {
 					return notPositive(call, nth)
 				}
 			}

@@ -1,139 +1,179 @@
 package window
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/wayang/wayang/operators"
-	"github.com/wayang/wayang/platforms/local/internal/reduce"
-	"github.com/wayang/wayang/platforms/vector"
+	"github.com/wayang/wayang/platforms/local/internal/store"
 )
 
-// blockRows is how many positions share a tree.
-const blockRows = 4096
+// blockRows is how many positions a leaf of a partition's tree covers.
+const blockRows = 512
 
-// tree is a segment tree: state i covers states 2i and 2i+1, and the leaves are the second half. A range of leaves
-// is then a few of its nodes.
-type tree struct {
-	merger // into the states of frames
-	leaves int
-	block  int
-}
-
-// slider computes an aggregate over any frames, in memory that hardly grows with the rows. It has a tree over all
-// the blocks of positions, and one over each of the few blocks in which the latest frames start, end or have a gap.
+// slider computes an aggregate over any frames, with a few merges for each. It never takes a row back out of a state,
+// which floats could not bear.
+//
+// Consecutive frames that move forward and all reach one position, the pivot, are each a suffix of the rows before it
+// and a prefix of those after it. Each suffix is the next one and a few more rows, and each prefix is the last one and
+// a few more.
 type slider struct {
-	*stretch
-	call   *Call
-	frames *reduce.Set // a state for each frame of a batch
-	blocks *tree       // nil until a frame covers a whole block
-	edges  []*tree     // the latest first
+	*framer
+	states *states
+
+	// A segment tree over the blocks of a partition, for long ranges: state i covers states 2i and 2i+1.
+	tree   *states
+	treeOf span
+
+	parts          [len(spans{})][]span
+	nodes          []int32
+	picked, united []int32
 }
 
-func (s *stretch) sliding(call *Call) (filler, error) {
-	frames, err := s.newSet(call)
+func (s *stretch) sliding(call *Call) (f filler, err error) {
+	l := &slider{framer: s.framer(call.Frame)}
+	l.states, err = s.newStates(call)
 	if err != nil {
 		return nil, err
 	}
-	l, framer := &slider{stretch: s, call: call, frames: frames}, s.framer(call.Frame)
-	l.edges = make([]*tree, 2)
-	if call.Frame.Exclude != operators.ExcludeNone {
-		l.edges = make([]*tree, 2*len(spans{}))
-	}
-	var groups []int32
-	return func(dst *vector.Vector, from, to int) error {
-		for _, size := range []int{0, to - from} { // empties the states of the last batch's frames
-			if err := frames.Resize(size); err != nil {
-				return err
-			}
-		}
-		groups = groups[:0]
-		group, last := -1, spans{{start: -1}}
-		for i := from; i < to; i++ {
-			if frame := framer.spans(i); frame != last {
-				group, last = group+1, frame
-				for _, part := range frame {
-					if err := l.cover(group, part.start, part.end); err != nil {
-						return err
-					}
-				}
-			}
-			groups = append(groups, int32(group))
-		}
-		for _, t := range append([]*tree{l.blocks}, l.edges...) {
-			if t != nil && t.flush() != nil {
-				return t.err
-			}
-		}
-		return frames.Result([]*vector.Vector{dst}, groups)
-	}, nil
-}
-
-// cover merges a range of positions into a frame's state.
-func (l *slider) cover(group, start, end int) (err error) {
-	for start < end {
-		t, unit, base := l.blocks, blockRows, 0
-		next := end - end%blockRows
-		if start%blockRows != 0 || next == start {
-			unit, base = 1, start-start%blockRows
-			next = min(end, base+blockRows)
-			t, err = l.edge(start / blockRows)
-		} else if t == nil {
-			t, err = l.newTree(0, l.len, blockRows)
-			l.blocks = t
-		}
-		if err != nil {
-			return err
-		}
-		t.cover(group, (start-base)/unit, (next-base)/unit)
-		start = next
-	}
-	return nil
-}
-
-func (t *tree) cover(group, start, end int) {
-	for start, end = start+t.leaves, end+t.leaves; start < end; start, end = (start+1)/2, end/2 {
-		if start%2 == 1 {
-			t.merge(group, start)
-		}
-		if end%2 == 1 {
-			t.merge(group, end-1)
-		}
-	}
-}
-
-// edge returns the tree over the positions of a block.
-func (l *slider) edge(block int) (t *tree, err error) {
-	at := slices.IndexFunc(l.edges, func(t *tree) bool { return t != nil && t.block == block })
-	if at < 0 {
-		at = len(l.edges) - 1
-	}
-	if t = l.edges[at]; t == nil || t.block != block {
-		if t != nil {
-			if err := t.flush(); err != nil {
-				return nil, err
-			}
-			l.drop(t.source)
-		}
-		if t, err = l.newTree(block*blockRows, min((block+1)*blockRows, l.len), 1); err != nil {
-			return nil, err
-		}
-		t.block = block
-	}
-	copy(l.edges[1:], l.edges[:at])
-	l.edges[0] = t
-	return t, nil
-}
-
-// newTree returns a tree over a range of positions, with a leaf for so many of them.
-func (l *slider) newTree(from, to, each int) (*tree, error) {
-	leaves := (to - from + each - 1) / each
-	m, err := l.load(l.call, from, to, leaves, each)
+	l.tree, err = s.newStates(call)
 	if err != nil {
 		return nil, err
 	}
-	for i := leaves - 1; i > 0; i-- {
-		m.merge(i, 2*i)
-		m.merge(i, 2*i+1)
+	return perBatch(s, l.compute, l.states.results), nil
+}
+
+// compute returns the state of each frame of the batch.
+func (l *slider) compute() ([]int32, error) {
+	t := l.states
+	t.reset()
+	t.another() // state 0 stays empty
+	around := span{max(l.batch.start-1, 0), min(l.batch.end+1, l.len)}
+	frames := l.frames(around)
+	if l.Exclude == operators.ExcludeNone {
+		return l.aggregate(frames, around), cmp.Or(l.tree.err, t.flush())
 	}
-	return &tree{merger: merger{ctx: l.ctx, set: l.frames, source: m.set}, leaves: leaves}, m.flush()
+	for part := range l.parts {
+		l.parts[part] = l.parts[part][:0]
+	}
+	for i, frame := range frames {
+		for part, left := range l.exclude(around.start+i, frame) {
+			l.parts[part] = append(l.parts[part], left)
+		}
+	}
+	l.united = l.united[:0]
+	for range l.batch.end - l.batch.start {
+		l.united = append(l.united, t.another())
+	}
+	for _, part := range l.parts {
+		for i, state := range l.aggregate(part, around) {
+			t.merge(l.united[i], state)
+		}
+	}
+	return l.united, cmp.Or(l.tree.err, t.flush())
+}
+
+// aggregate returns a state for each position of the batch, given the frames of some positions around it. Rows with
+// the same frame must get the same sum of floats, so a frame that goes on in another batch is computed by itself.
+func (l *slider) aggregate(all []span, around span) []int32 {
+	frames := all[l.batch.start-around.start : l.batch.end-around.start]
+	l.picked = store.Sized(l.picked, len(frames))
+	before, after := span{}, span{}
+	if around.start < l.batch.start {
+		before = all[0]
+	}
+	if around.end > l.batch.end {
+		after = all[len(all)-1]
+	}
+	for from, to := 0, 1; from < len(frames); to++ {
+		if to < len(frames) {
+			next, last := frames[to], frames[to-1]
+			forward := next.start >= last.start && next.end >= last.end && next.start < frames[from].end
+			if next == last || forward && last != before && next != after {
+				continue
+			}
+		}
+		l.aggregateAround(frames[from:to], l.picked[from:to])
+		from = to
+	}
+	return l.picked
+}
+
+// aggregateAround picks a state for each of some frames that have the end of the first as their pivot.
+func (l *slider) aggregateAround(frames []span, picked []int32) {
+	t, pivot := l.states, frames[0].end
+	if frames[0].start == pivot {
+		clear(picked)
+		return
+	}
+	var suffix, prefix int32
+	for i, end := len(frames)-1, pivot; i >= 0; i-- {
+		if i == len(frames)-1 || frames[i] != frames[i+1] {
+			suffix = l.extended(suffix, frames[i].start, end)
+		}
+		picked[i], end = suffix, frames[i].start
+	}
+	for i := 1; i < len(frames); i++ {
+		if frames[i].end > frames[i-1].end {
+			prefix = l.extended(prefix, frames[i-1].end, frames[i].end)
+		}
+		if prefix != 0 && picked[i] != picked[i-1] {
+			t.merge(picked[i], prefix)
+		}
+	}
+}
+
+// extended returns a new state with the rows of another, and those at a range of positions within one partition.
+func (l *slider) extended(other int32, from, to int) int32 {
+	const long = 4 * blockRows
+	t := l.states
+	state := t.another()
+	if to-from < long {
+		t.add(state, from, to)
+	} else {
+		l.addLong(state, from, to)
+	}
+	if other != 0 {
+		t.merge(state, other)
+	}
+	return state
+}
+
+// addLong takes the whole blocks in a range from the tree.
+func (l *slider) addLong(state int32, from, to int) {
+	base, end := l.partitions.around(from)
+	leaves := (end - base) / blockRows
+	if l.treeOf != (span{base, end}) {
+		l.treeOf = span{base, end}
+		l.plant(base, leaves)
+	}
+	first, after := (from-base+blockRows-1)/blockRows, (to-base)/blockRows
+	l.nodes = l.nodes[:0]
+	for low, high := first+leaves, after+leaves; low < high; low, high = (low+1)/2, high/2 {
+		if low%2 == 1 {
+			l.nodes = append(l.nodes, int32(low))
+		}
+		if high%2 == 1 {
+			l.nodes = append(l.nodes, int32(high-1))
+		}
+	}
+	if l.tree.err == nil {
+		l.states.absorb(state, l.tree, l.nodes...)
+	}
+	l.states.add(state, from, base+first*blockRows)
+	l.states.add(state, base+after*blockRows, to)
+}
+
+// plant makes the tree over so many blocks from a position on. The leaves are the second half of its states.
+func (l *slider) plant(base, leaves int) {
+	t := l.tree
+	t.reset()
+	t.count = int32(2 * leaves)
+	for leaf := range leaves {
+		t.add(int32(leaves+leaf), base+leaf*blockRows, base+(leaf+1)*blockRows)
+	}
+	for node := int32(leaves) - 1; node > 0; node-- {
+		t.merge(node, 2*node)
+		t.merge(node, 2*node+1)
+	}
+	t.err = t.flush()
 }

@@ -72,7 +72,7 @@ func (p *piece) keep(ctx context.Context, b *vector.Batch, rows []int32) error {
 }
 
 func (p *piece) fits() bool {
-	return p.spool.Rows == 0 && !p.env.Crowded(int64(p.table.Len())*p.rowBytes())
+	return p.spool.Rows == 0 && !p.env.Crowded(int64(p.table.Len())*order.RowBytes)
 }
 
 func (p *piece) spill(ctx context.Context) error {
@@ -90,15 +90,30 @@ func (p *piece) spill(ctx context.Context) error {
 func (p *piece) finish(ctx context.Context) error {
 	defer p.empty()
 	if p.fits() {
-		return p.compute(ctx, p.table, store.All(p.table.Len()), p.push)
+		return p.compute(ctx, p.table, p.push)
 	}
 	if err := p.spill(ctx); err != nil {
 		return err
 	}
-	return p.Env.Each(ctx, 1, func(w *flow.Worker, _ int) error {
-		rows := &paged{Window: p.Window, spool: p.spool, starts: p.starts}
-		return p.pushStretch(w, rows, int(p.spool.Rows), p.newOutput(), p.push)
-	})
+	account := p.Env.Account(holder)
+	defer account.Release()
+	rows := &paged{Window: p.Window, spool: p.spool, starts: p.starts}
+	s, err := p.newStretch(ctx, rows, int(p.spool.Rows), &account)
+	if err == nil {
+		err = s.divideByComparing()
+	}
+	if err == nil {
+		err = s.findCandidates(&account)
+	}
+	if err != nil {
+		return err
+	}
+	own, err := s.newWorker()
+	if err != nil {
+		return err
+	}
+	defer own.release()
+	return p.Env.Each(ctx, 1, func(w *flow.Worker, _ int) error { return own.push(w, span{0, s.len}, p.push) })
 }
 
 func (p *piece) empty() {

@@ -1,0 +1,122 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms/local/internal/flow"
+	"github.com/wayang/wayang/platforms/local/internal/order"
+	"github.com/wayang/wayang/platforms/local/internal/reduce"
+	"github.com/wayang/wayang/platforms/local/internal/store"
+	"github.com/wayang/wayang/platforms/local/internal/window"
+)
+
+func (c *compiler) window(n *operators.Window, top window.Top) (stream, error) {
+	if !slices.ContainsFunc(n.Calls, func(call operators.WindowCall) bool { return !isTotal(n, call) }) {
+		return c.totals(n)
+	}
+	input, err := c.compile(n.Input)
+	if err != nil {
+		return stream{}, err
+	}
+	s := stream{columns: c.needed[n].Among(input.columns), origins: origins{}}
+	p := prepare(s.columns)
+	w := &window.Window{Env: c.env.Spilling(), Kept: len(s.columns), Order: p.addOrder(n.Order), Top: top}
+	for _, column := range n.Partition {
+		w.Partition = append(w.Partition, order.Key{Column: p.add(column.Ref())})
+		s.origins[column.ID] = input.origins[column.ID]
+	}
+	for _, call := range n.Calls {
+		prepared, err := p.addWindowCall(call)
+		if err != nil {
+			return stream{}, flow.At(n.Place, err)
+		}
+		w.Calls, s.columns = append(w.Calls, prepared), append(s.columns, call.Column)
+	}
+	w.Types = store.Types(p.columns)
+	w.Input = inOrderIfAny(n.Input, w.Sifted(flow.Project(c.env, input.flow, input.columns, p.exprs, n.Place)))
+	s.flow = w.Run
+	return s, nil
+}
+
+// numberArgs says which argument of a function is a number of tiles or rows. A default follows that of lag and lead.
+var numberArgs = map[operators.Func]int{"ntile": 0, "nth_value": 1, "lag": 1, "lead": 1}
+
+// addWindowCall adds no column for a constant number, or for a default of NULL.
+func (p *prepared) addWindowCall(call operators.WindowCall) (prepared window.Call, err error) {
+	prepared.Frame = call.Frame
+	numberArg, hasNumber := numberArgs[call.Func]
+	if !hasNumber {
+		prepared.Call, err = p.addCall(call.Func, call.Args, call.Filter, call.Column.Type)
+		return prepared, err
+	}
+	prepared.Call = reduce.Call{Func: call.Func, Filter: -1, Result: call.Column.Type}
+	for i, arg := range call.Args {
+		literal, isLiteral := arg.(*operators.Literal)
+		column := window.Constant
+		switch {
+		case isLiteral && i == numberArg && literal.Value != nil:
+			prepared.Number = literal.Value.(int64)
+		case isLiteral && i > numberArg && literal.Value == nil:
+		default:
+			column = p.add(arg)
+		}
+		prepared.Args = append(prepared.Args, column)
+	}
+	return prepared, nil
+}
+
+// filtered compiles a filter's input. If that is a window of ranks, it may leave out rows that the filter would drop.
+func (c *compiler) filtered(n *operators.Filter) (stream, error) {
+	w, isWindow := n.Input.(*operators.Window)
+	looksAhead := func(call operators.WindowCall) bool { return !window.Ranks(call.Func) }
+	if !isWindow || c.readers[w] > 1 || slices.ContainsFunc(w.Calls, looksAhead) {
+		return c.compile(n.Input)
+	}
+	var top window.Top
+	for _, term := range operators.Conjuncts(n.Predicate) {
+		e, _, high := rangeOf(term)
+		last, isBounded := high.(int64)
+		for _, call := range w.Calls {
+			if isBounded && last > 0 && operators.Same(e, call.Column.Ref()) {
+				top = window.Top{Func: call.Func, Last: last}
+			}
+		}
+	}
+	return c.window(w, top)
+}
+
+// isTotal reports whether a call is an aggregate of whole partitions, whose order does not matter to it.
+func isTotal(n *operators.Window, call operators.WindowCall) bool {
+	f := call.Frame
+	reaches := func(bound operators.FrameBound, end operators.BoundKind) bool {
+		allArePeers := len(n.Order) == 0 && f.Unit != operators.RowsFrame
+		return bound.Kind == end || bound.Kind == operators.CurrentRow && allArePeers
+	}
+	return call.Func.IsAggregate() && !reduce.ShowsOrder(call.Func) && f.Exclude == operators.ExcludeNone &&
+		reaches(f.Start, operators.UnboundedPreceding) && reaches(f.End, operators.UnboundedFollowing)
+}
+
+// totals computes a window whose calls are all totals without a sort: it joins each row to its partition's group.
+func (c *compiler) totals(n *operators.Window) (stream, error) {
+	groups := operators.Distinct(n.Input, n.Partition)
+	groups.Meta = n.Meta
+	renamed := &operators.Project{Input: groups}
+	for _, call := range n.Calls {
+		groups.Calls = append(groups.Calls,
+			operators.AggregateCall{Column: call.Column, Func: call.Func, Args: call.Args, Filter: call.Filter})
+		renamed.Items = append(renamed.Items, operators.PassThrough([]operators.Column{call.Column})...)
+	}
+	var matches []operators.Expr
+	for _, key := range groups.Keys {
+		item := operators.NewItem(key.Name, key.Ref())
+		renamed.Items = append(renamed.Items, item)
+		equality := operators.NotDistinct
+		if c.analysis.NotNull(n.Input).Has(key) {
+			equality = operators.Equal
+		}
+		matches = append(matches, operators.Predicate(equality, key.Ref(), item.Column.Ref()))
+	}
+	c.readers[n.Input]++
+	return c.replacement(n, &operators.Join{Meta: n.Meta, Left: n.Input, Right: renamed, On: operators.AllOf(matches...)})
+}
