@@ -209,3 +209,89 @@ func TestWindowOverManyBatches(t *testing.T) {
 		return n
 	})
 }
+
+// A filter on a rank lets the window drop rows early. Peers come in the source's order.
+func TestTopOfEachPartition(t *testing.T) {
+	property(t, 60, false, func(g generator) op.Node {
+		scan := g.table(g.size(600), pick(g, domains...), pick(g, domains...), small)
+		c := scan.Cols
+		n := &op.Window{Input: g.sometimesFiltered(scan), Partition: c[1:][:g.IntN(2)]}
+		n.Order = g.directions(c[2:][:g.IntN(3)]...)
+		for range 2 {
+			n.Calls = append(n.Calls, must(op.NewWindowCall(pick(g, op.RowNumber, "rank", "dense_rank"))))
+		}
+		compare := pick(g, op.Equal, op.Less, op.LessOrEqual)
+		return op.Where(n, fn(compare, n.Calls[0].Column.Ref(), op.Int(pick[int64](g, 1, 2, 5, 100))))
+	})
+}
+
+func TestTotalsOfWholePartitions(t *testing.T) {
+	functions := commonly(op.AggregateFuncs())
+	property(t, 60, false, func(g generator) op.Node {
+		scan := g.table(g.size(100), g.callDomains(pick(g, domains...), pick(g, domains...))...)
+		n := &op.Window{Input: g.sometimesFiltered(scan), Partition: scan.Cols[keyColumn:][:g.IntN(3)]}
+		for range 2 {
+			f := pick(g, functions...)
+			n.Calls = append(n.Calls, must(op.NewWindowCall(f, g.arguments(f, scan.Cols)...)))
+		}
+		return g.someColumns(n)
+	})
+}
+
+// Several workers share the one partition, and each sum is still that of adding the rows one by one.
+func TestRunningSumOfFloatsIsSequential(t *testing.T) {
+	const rows, peers = 40000, 3
+	scan := seeded(1).table(rows)
+	id := scan.Cols[0].Ref()
+	key := op.NewItem("key", fn(op.Divide, id, op.Int(peers)))
+	value := fn(op.Divide, must(op.NewCast(id, op.Double, false)), literal(op.Double, 7.0))
+	root := &op.Window{
+		Input: op.Extend(scan, key), Order: ascending([]op.Column{key.Column}),
+		Calls: []op.WindowCall{must(op.NewWindowCall(op.Sum, value))},
+	}
+	sums, sum := make([]float64, rows/peers+1), 0.0
+	for i := range rows {
+		sum += float64(i) / 7
+		sums[i/peers] = sum
+	}
+	for _, r := range must(jobOf(root).rows(t.Context())) {
+		if want := sums[r[1].(int64)]; r[2] != want {
+			t.Fatalf("got %v, want %v", r, want)
+		}
+	}
+}
+
+// Frames of every width, over several morsels and partitions, against sums of prefixes.
+func TestMovingSumsOfManyRows(t *testing.T) {
+	const rows, partitionRows = 30000, 19000
+	for seed := range 8 {
+		g := seeded(seed)
+		scan, peers := g.table(rows), pick[int64](g, 1, 3, 2500)
+		id := scan.Cols[0].Ref()
+		partition := op.NewItem("partition", fn(op.Divide, id, op.Int(partitionRows)))
+		key := op.NewItem("key", fn(op.Divide, id, op.Int(peers)))
+		back, ahead := g.Int64N(pick[int64](g, 3, 100, 9000)), g.Int64N(pick[int64](g, 3, 100, 9000))
+		sum := must(op.NewWindowCall(op.Sum, id))
+		sum.Frame = op.Frame{
+			Unit:  pick(g, op.RangeFrame, op.GroupsFrame),
+			Start: op.FrameBound{Kind: op.Preceding, Offset: op.Int(back)},
+			End:   op.FrameBound{Kind: op.Following, Offset: op.Int(ahead)},
+		}
+		var excluded int64
+		if g.chance() {
+			sum.Frame.Exclude, excluded = op.ExcludeCurrentRow, 1
+		}
+		root := &op.Window{
+			Input: op.Extend(scan, partition, key), Partition: []op.Column{partition.Column},
+			Order: ascending([]op.Column{key.Column}), Calls: []op.WindowCall{sum},
+		}
+		for _, r := range must(jobOf(root).rows(t.Context())) {
+			i, p, k := r[0].(int64), r[1].(int64), r[2].(int64)
+			start, end := max((k-back)*peers, p*partitionRows), min((k+ahead+1)*peers, (p+1)*partitionRows, rows)
+			got, _ := r[3].(op.Int128)
+			if want := (start+end-1)*(end-start)/2 - excluded*i; got.Lo != uint64(want) {
+				t.Fatalf("seed %d: got %v, want %d", seed, r, want)
+			}
+		}
+	}
+}

@@ -27,13 +27,17 @@ func (c *compiler) groupingSets(n *operators.GroupingSets) (stream, error) {
 	return c.replacement(n, levels)
 }
 
-// replacement compiles a graph in place of n. The graph gives n's columns, and reads n's input at most once.
+// replacement compiles a graph in place of n. The graph gives n's columns, and reads n's input once unless
+// the caller has counted more readers.
 func (c *compiler) replacement(n, root operators.Node) (stream, error) {
 	own := func(piece operators.Node) []operators.Node {
 		return slices.DeleteFunc(piece.Inputs(), func(input operators.Node) bool { return input == n.Inputs()[0] })
 	}
 	c.read(root, c.needed[n])
 	for _, piece := range slices.Backward(operators.Walk(own, root)) {
+		if c.loop != nil {
+			c.loop.varies[piece] = c.loop.varies[n]
+		}
 		uses := c.uses(piece)
 		for _, input := range own(piece) {
 			c.read(input, uses)

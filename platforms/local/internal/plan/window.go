@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/wayang/wayang/internal/compute/bounds"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/local/internal/flow"
 	"github.com/wayang/wayang/platforms/local/internal/order"
@@ -75,7 +76,7 @@ func (c *compiler) filtered(n *operators.Filter) (stream, error) {
 	}
 	var top window.Top
 	for _, term := range operators.Conjuncts(n.Predicate) {
-		e, _, high := rangeOf(term)
+		e, _, high := bounds.RangeOf(term)
 		last, isBounded := high.(int64)
 		for _, call := range w.Calls {
 			if isBounded && last > 0 && operators.Same(e, call.Column.Ref()) {
