@@ -33,11 +33,12 @@ type ScanRequest struct {
 	Bounds []Bound
 	// Top, if set, says that the consumer keeps only the first few rows of an order. A source may ignore it.
 	Top *Top
-	// Members has, by field, the parts that the consumer reads of a struct. A source may give NULL for the others.
+	// Members has, by field, the parts that the consumer reads of a nested value. A source may give NULL for others.
 	Members map[int]Members
 }
 
-// Members names some members of a struct. Each maps to those of its own that are meant, or to nil for all of it.
+// Members names some members of a nested type, as [operators.Type.Members] does: a list's one member is its element.
+// Each maps to those of its own that are meant, or to nil for all of it.
 type Members map[string]Members
 
 // Top is the first key of the order whose first few rows a scan's consumer keeps. A source that uses it may hand out
@@ -70,8 +71,8 @@ type Scanner interface {
 // MorselReader is one worker's share of a scan. It takes the next free morsel whenever it has finished one.
 type MorselReader interface {
 	// Next returns the worker's next batch and the number of its morsel, or io.EOF. Morsels are numbered in the
-	// source's order, perhaps with gaps, and are taken in that order. The batch is valid until the next call, and
-	// must not be changed.
+	// source's order, perhaps with gaps, and are taken in that order unless the scan has a [Top]. The batch is valid
+	// until the next call, and must not be changed.
 	Next(ctx context.Context) (batch *vector.Batch, morsel int, err error)
 }
 
@@ -93,6 +94,7 @@ type Summarizer interface {
 
 // Summary is exact facts about the values of a field that are not NULL. What is not known is nil.
 type Summary struct {
+	Rows     *int64 // of the source, with the NULLs
 	Count    *int64
 	Min, Max operators.Value
 }

@@ -7,13 +7,10 @@ package jsondoc
 
 import (
 	"encoding/hex"
-	"iter"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/wayang/wayang/internal/base/scalar"
 )
 
 // Kind is the type of a JSON value.
@@ -65,48 +62,6 @@ func Trim(doc string) string { return strings.TrimSpace(doc) }
 // MaxDepth is how deeply the arrays and objects of a document may nest.
 const MaxDepth = 1000
 
-// Check returns an error unless the text is a document.
-func Check(text string) error {
-	if nestsTooDeeply(text) {
-		return scalar.ErrTooLarge.Errorf("the JSON is nested deeper than the limit of %d", MaxDepth)
-	}
-	if !gjson.Valid(text) {
-		return scalar.ErrInvalidText.Errorf("%s is not valid JSON", scalar.Quote(text))
-	}
-	return nil
-}
-
-// nestsTooDeeply protects the stack, since validation is recursive.
-func nestsTooDeeply(text string) bool {
-	if len(text) <= MaxDepth || strings.Count(text, "[")+strings.Count(text, "{") <= MaxDepth {
-		return false
-	}
-	depth, inString := 0, false
-	for i := 0; i < len(text) && depth <= MaxDepth; i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case inString:
-		case c == '[', c == '{':
-			depth++
-		case c == ']', c == '}':
-			depth--
-		}
-	}
-	return depth > MaxDepth
-}
-
-// Parts yields the keys and values of an object, or the elements of an array with empty keys. A scalar has no parts.
-func Parts(doc string) iter.Seq2[string, string] {
-	return func(yield func(key, value string) bool) {
-		if !KindOf(doc).IsScalar() {
-			gjson.Result{Type: gjson.JSON, Raw: doc}.ForEachRaw(yield)
-		}
-	}
-}
-
 // Len returns the number of a document's parts.
 func Len(doc string) int {
 	n := 0
@@ -148,7 +103,8 @@ func AppendString(dst []byte, text string) []byte {
 	return append(append(dst, text[start:]...), '"')
 }
 
-// Field returns the value under an object's key, or "". If a key repeats its last value counts.
+// Field returns the value under an object's key, or "". If a key repeats its last value counts, so the search stops
+// early only in a canonical document.
 func Field(doc, key string, canonical bool) string {
 	if KindOf(doc) != Object {
 		return ""
@@ -156,22 +112,13 @@ func Field(doc, key string, canonical bool) string {
 	found := ""
 	for name, value := range Parts(doc) {
 		if name == key {
-			if canonical || found == "" && isSpelledOnce(doc, key) {
-				return value
-			}
 			found = value
 		}
-		if canonical && len(name) > len(key) {
+		if canonical && (found != "" || len(name) > len(key)) {
 			break
 		}
 	}
 	return found
-}
-
-// isSpelledOnce reports whether a key that a document has cannot repeat. That is quicker to find than its other keys.
-func isSpelledOnce(doc, key string) bool {
-	_, rest, _ := strings.Cut(doc, key)
-	return strings.IndexByte(doc, '\\') < 0 && !strings.Contains(rest, key)
 }
 
 // Element returns an array's element, or "". Positions count from 0, and negative ones from the end.

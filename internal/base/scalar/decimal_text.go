@@ -144,6 +144,12 @@ func AppendDecimal(dst []byte, digits Int128, scale int) []byte {
 }
 
 func appendZeroPadded(dst []byte, value uint64, width int) []byte {
+	switch { // those of dates and times
+	case width == 2 && value < 100:
+		return appendTwoDigits(dst, int(value))
+	case width == 4 && value < 10_000:
+		return appendTwoDigits(appendTwoDigits(dst, int(value/100)), int(value%100))
+	}
 	var buffer [20]byte
 	text := strconv.AppendUint(buffer[:0], value, 10)
 	for range width - len(text) {

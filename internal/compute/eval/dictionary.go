@@ -143,7 +143,7 @@ func (e *entryResults) pick(s *scope, out *vector.Vector, codes []int32, argumen
 	} else {
 		out.Reset()
 		out.Layout, out.Len, out.Dict, out.Codes = vector.Dictionary, len(codes), e.dict, codes
-		copyNulls(out, e.values, codes)
+		out.CopyNulls(0, e.values, codes)
 		size := e.widest * int64(len(codes))
 		if size > vector.BatchBytes {
 			size = sizeOf(out)

@@ -181,19 +181,7 @@ func readColumn(index int, t operators.Type) computation {
 		}
 		selected.Layout, selected.Dict, selected.Len = vector.Dictionary, column.Dict, len(rows)
 		pick(resize(&selected.Codes, len(rows)), column.Codes, rows)
-		copyNulls(selected, column, rows)
+		selected.CopyNulls(0, column, rows)
 		return selected, nil
-	}
-}
-
-// copyNulls makes value i of dst NULL if value rows[i] of src is.
-func copyNulls(dst, src *vector.Vector, rows []int32) {
-	if !src.MayHaveNulls() {
-		return
-	}
-	for i, row := range rows {
-		if !src.Valid.Has(int(row)) {
-			dst.SetNull(i)
-		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wayang/wayang/internal/base/scalar"
+	"github.com/wayang/wayang/internal/base/simd"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -111,21 +112,28 @@ func (t *tabulation) apply(args []*vector.Vector, n int) (*vector.Vector, error)
 	if t.failed || v.Layout != vector.Ints || v.Len < fewestRows {
 		return t.perRow(args, n)
 	}
-	keys, narrow := t.keysOf(v)
-	if !narrow || !t.covers(keys, args) {
-		return t.perRow(args, n)
+	codes := resize(&t.codes, n)
+	width := uint64(int64(t.covered.size())*t.step - 1)
+	if t.table == nil || simd.SelectWithin(v.Ints[:n], t.covered.first*t.step, width, codes) < n {
+		keys, narrow := t.keysOf(v)
+		if !narrow || !t.covers(keys, args) {
+			return t.perRow(args, n)
+		}
 	}
-	fillCodes(resize(&t.codes, n), v.Ints, t.covered, t.step)
+	fillCodes(codes, v.Ints, t.covered, t.step)
 	return t.out, t.table.pick(t.scope, t.out, t.codes, v)
 }
 
 // keysOf returns the range of a vector's values, unless it is too wide or too far out.
 func (t *tabulation) keysOf(v *vector.Vector) (keyRange, bool) {
 	const farthest = 1 << 56 // which leaves out the infinities, and the timestamps near the ends of their range
-	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
+	least, greatest, widest := int64(math.MaxInt64), int64(math.MinInt64), uint64(mostTabulated*t.step)
 	for i, value := range v.Ints[:v.Len] {
 		if !v.IsNull(i) {
 			least, greatest = min(least, value), max(greatest, value)
+		}
+		if least <= greatest && uint64(greatest-least) > widest {
+			return keyRange{}, false
 		}
 	}
 	if least > greatest || least < -farthest || greatest > farthest {

@@ -90,7 +90,11 @@ func Size(v *vector.Vector, rows []int32) int64 {
 			code := v.Codes[row]
 			size += offsetSize + int64(offsets[code+1]-offsets[code])
 		}
-	case vector.Lists, vector.Structs:
+	case vector.Structs:
+		for _, member := range v.Children {
+			size += Size(member, rows)
+		}
+	case vector.Lists:
 		for _, row := range rows {
 			size += v.RangeSize(int(row), int(row)+1)
 		}

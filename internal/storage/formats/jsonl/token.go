@@ -7,6 +7,9 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
+
+	"github.com/wayang/wayang/internal/base/simd"
 )
 
 const maxDepth = 100
@@ -150,10 +153,11 @@ func (r *record) key(at int) (int, error) {
 	if r.peek(at) != '"' {
 		return at, r.fail(at, "a key in double quotes")
 	}
-	end, err := r.value(at, 0)
+	end, escaped, err := r.stringEnd(at + 1)
 	if err != nil {
 		return at, err
 	}
+	r.tokens = append(r.tokens, token{text, escaped, int32(at), int32(end), int32(len(r.tokens) + 1)})
 	end = r.skipSpace(end)
 	if r.peek(end) != ':' {
 		return end, r.fail(end, "a colon")
@@ -167,7 +171,9 @@ const (
 )
 
 func (r *record) stringEnd(at int) (end int, escaped bool, err error) {
-	for data := r.data; at < len(data); at++ {
+	data := r.data
+	chars := unsafe.String(unsafe.SliceData(data), len(data))
+	for at = simd.PlainJSONEnd(chars, at); at < len(data); at = simd.PlainJSONEnd(chars, at+1) {
 		switch data[at] {
 		case '"':
 			return at + 1, escaped, nil

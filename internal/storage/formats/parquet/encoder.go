@@ -65,7 +65,7 @@ func NewEncoder(w io.Writer, columns []formats.Column, compression string) (form
 	fields := formats.FieldsOf(columns)
 	e := &encoder{w: w, leaves: leaves, collected: newBatch(fields), spare: newBatch(fields)}
 	e.footer = format.FileMetaData{
-		Version: 1, Schema: schema, CreatedBy: "wayang", RowGroups: []format.RowGroup{},
+		Version: 1, Schema: schema, CreatedBy: createdBy, RowGroups: []format.RowGroup{},
 		ColumnOrders: slices.Repeat([]format.ColumnOrder{{Value: &format.TypeDefinedOrder{}}}, len(leaves)),
 	}
 	e.scratch = make(chan *chunkEncoder, min(runtime.GOMAXPROCS(0), len(leaves)))

@@ -17,6 +17,7 @@ import (
 const (
 	magic          = "PAR1"
 	encryptedMagic = "PARE"
+	createdBy      = "wayang"
 	trailerBytes   = 8         // the footer's length, and the magic
 	tailBytes      = 128 << 10 // most footers fit, and then take one read
 )
@@ -204,10 +205,17 @@ func readStats(meta *fileMetaData, n *node, source *statistics, rows int64) stat
 		if declared != nil {
 			return *declared
 		}
-		return n.leaf.width > 0 && !holdsBytes(n.typ) // writers cut only texts and bytes short
+		return n.leaf.width > 0 && !holdsBytes(n.typ) || meta.CreatedBy == createdBy // others may cut texts short
 	}
 	s.minExact, s.maxExact = isExact(source.IsMinValueExact), isExact(source.IsMaxValueExact)
+	s.noNaN = s.noNaN || s.min != nil && n.typ.IsFloat() && omitsRangeWithNaN(meta.CreatedBy)
 	return s
+}
+
+// omitsRangeWithNaN reports whether a writer is known to give no range for a chunk that has a NaN.
+func omitsRangeWithNaN(writer string) bool {
+	version, isDuckDB := strings.CutPrefix(writer, "DuckDB version v")
+	return writer == createdBy || isDuckDB && version >= "1.5" // as text, which errs only on the safe side
 }
 
 // trustedRange returns a chunk's least and greatest values, if they were chosen in the order of the leaf's type.

@@ -103,12 +103,23 @@ func summarizesAs(t *testing.T, d formats.Dataset, rows []row) {
 	}
 }
 
+func writtenBy(t *testing.T, data []byte, writer string) []byte {
+	return withFooter(t, data, func(meta *format.FileMetaData) { meta.CreatedBy = writer })
+}
+
+func TestDuckDBGivesNoRangeWithNaN(t *testing.T) {
+	dir := t.TempDir()
+	duckdb(t, dir, "COPY (FROM (VALUES (1::DOUBLE, 1::FLOAT), ('nan', 'nan'), (2, 2))) TO 't.parquet'")
+	readsAsDuckDB(t, readFile(t, dir, "t.parquet"))
+}
+
 func TestSummariesAreExactOrMissing(t *testing.T) {
 	ints := column(t, operators.Integer, int64(-5), nil, int64(5))
 	noStatistics := withFooter(t, ints, func(meta *format.FileMetaData) {
 		meta.RowGroups[0].Columns[0].MetaData.Statistics = format.Statistics{}
 	})
 	nulls := column(t, operators.Integer, nil, nil)
+	floats, texts := column(t, operators.Double, 1.0, 2.0), column(t, operators.Text, "a", "b")
 	for _, test := range []struct {
 		why   string
 		files [][]byte
@@ -117,9 +128,12 @@ func TestSummariesAreExactOrMissing(t *testing.T) {
 		{"integers", [][]byte{ints, nulls, column(t, operators.BigInt, int64(9))}, "3 -5 9"},
 		{"no values", [][]byte{nulls}, "0 <nil> <nil>"},
 		{"a file without statistics", [][]byte{ints, noStatistics}, "<nil> <nil> <nil>"},
-		{"a NaN may be the greatest", [][]byte{column(t, operators.Double, 1.0, 2.0)}, "2 1 <nil>"},
-		{"zero has two signs", [][]byte{column(t, operators.Double, 0.0, 2.0)}, "2 <nil> <nil>"},
-		{"texts may be cut short", [][]byte{column(t, operators.Text, "a", "b")}, "2 <nil> <nil>"},
+		{"our floats", [][]byte{floats}, "2 1 2"},
+		{"our floats with a NaN", [][]byte{floats, column(t, operators.Double, 3.0, math.NaN())}, "<nil> <nil> <nil>"},
+		{"a NaN may be the greatest", [][]byte{writtenBy(t, floats, "DuckDB version v1.1.3")}, "2 1 <nil>"},
+		{"zero has two signs", [][]byte{column(t, operators.Double, 0.0, 2.0)}, "2 <nil> 2"},
+		{"our texts", [][]byte{texts}, "2 a b"},
+		{"texts may be cut short", [][]byte{writtenBy(t, texts, "another")}, "2 <nil> <nil>"},
 	} {
 		summary := mustOpen(t, test.files...).(*dataset).Summarize(0)
 		var count any

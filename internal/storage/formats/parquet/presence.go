@@ -17,41 +17,45 @@ type pagePresence struct {
 func (p *pagePresence) reset(src []byte, entries int) error {
 	p.bits, p.next = p.bits[:0], 0
 	whole := runs{src: src, width: 1}
-	if whole.skipRun(1, entries) {
+	if entries == 0 || whole.skipRun(1, entries) {
 		return nil
 	}
-	bitmap, word, filled := p.bits, uint64(0), 0
-	for entries > 0 {
-		header, size := binary.Uvarint(src)
-		if size <= 0 || size == len(src) || header>>32 != 0 {
+	// Short runs of both kinds come in no pattern, so masks choose between them, and not branches.
+	bitmap, word, size := p.bits[:cap(p.bits)], uint64(0), 0
+	for at := 0; size < entries; {
+		if at+1 >= len(src) {
 			return errShortPage
 		}
-		src = src[size:]
-		packed := header&1 == 1
-		count, run, source := int(header>>1), src, uint64(0)
-		if packed {
-			count = min(count, len(src)) // some writers leave out the unused end of the last run
-			src, count = src[count:], 8*count
-		} else {
-			src, source = src[1:], -uint64(min(src[0], 1))
-		}
-		count = min(count, entries)
-		entries -= count
-		for at := 0; count > 0; at, count = at+8, count-64 {
-			n := min(count, 64)
-			if packed {
-				source = binary.LittleEndian.Uint64(run[at : at+8])
+		header := uint64(src[at])
+		at++
+		if header >= 0x80 {
+			var length int
+			header, length = binary.Uvarint(src[at-1 : len(src)-1])
+			if length <= 0 || header>>32 != 0 {
+				return errShortPage
 			}
-			piece := source & (^uint64(0) >> ((64 - n) & 63))
-			word |= piece << (filled & 63)
-			filled += n
-			if filled >= 64 {
-				filled -= 64
-				bitmap, word = append(bitmap, word), piece>>1>>((n-filled-1)&63)
-			}
+			at += length - 1
 		}
+		packed, count := -int(header&1), int(header>>1)
+		stored := min(count, len(src)-at) // some writers leave out the unused end of the last run
+		end := min(size+(8*stored&packed|count&^packed), entries)
+		repeated := -uint64(min(src[at], 1)) &^ uint64(packed)
+		if end>>6+2 > len(bitmap) {
+			bitmap, _ = extend(bitmap, end>>6+2)
+		}
+		for from := at; size < end; from += 8 & packed {
+			n, filled := min(end-size, 64), size&63
+			piece := binary.LittleEndian.Uint64(src[from:from+8])&uint64(packed) | repeated
+			piece &= ^uint64(0) >> ((64 - n) & 63)
+			word |= piece << filled
+			bitmap[size>>6] = word
+			full := -uint64((filled + n) >> 6)
+			word, size = word&^full|piece>>1>>(63-filled), size+n
+		}
+		at += stored&packed | 1&^packed
 	}
-	p.bits = append(bitmap, word, 0)
+	bitmap[size>>6] = word
+	p.bits = bitmap[:size>>6+2]
 	return nil
 }
 

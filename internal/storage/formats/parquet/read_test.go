@@ -45,7 +45,7 @@ func appendFooter(t *testing.T, data []byte, meta *format.FileMetaData) []byte {
 func TestBoundsSkipOnlyRowGroupsThatCannotMatch(t *testing.T) {
 	nan := math.NaN()
 	ints, texts := column(t, operators.Integer, int64(-5), int64(5)), column(t, operators.Text, "a", "é")
-	floats := column(t, operators.Double, 1.0, 2.0)
+	floats := writtenBy(t, column(t, operators.Double, 1.0, 2.0), "another")
 	unordered := func(meta *format.FileMetaData) { meta.ColumnOrders = nil }
 	legacy := func(meta *format.FileMetaData) {
 		stats := &meta.RowGroups[0].Columns[0].MetaData.Statistics

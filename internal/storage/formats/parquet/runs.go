@@ -36,8 +36,8 @@ type runs struct {
 func (r *runs) reset(src []byte, width int) { *r = runs{src: src, width: width} }
 
 // read fills dst with the next values.
-func (r *runs) read(dst []int32) error {
-	for len(dst) > 0 {
+func (r *runs) read(dst []int32) (err error) {
+	for len(dst) > 0 && err == nil {
 		n := 0
 		switch {
 		case r.grouped > 0:
@@ -53,14 +53,47 @@ func (r *runs) read(dst []int32) error {
 		case r.packed > 0:
 			r.unpackGroup()
 		default:
-			if err := r.nextRun(); err != nil {
-				return err
+			n = r.readWholeRuns(dst)
+			if n == 0 {
+				err = r.nextRun()
 			}
 		}
 		dst = dst[n:]
 	}
-	return nil
+	return err
 }
+
+// readWholeRuns decodes many short runs in one call, if the processor allows, and returns the number of their values.
+func (r *runs) readWholeRuns(dst []int32) int {
+	if !useAVX2 || r.width == 0 || r.width >= len(packings) || len(r.src) == 0 || cap(r.src)-len(r.src) < padding/2 {
+		return 0
+	}
+	written, used := wholeRunsAVX2(&dst[0], len(dst), &r.src[0], len(r.src), &packings[r.width])
+	r.src = r.src[used:]
+	return written
+}
+
+// packing is how the assembly unpacks eight values of one width. Each half of a register takes four of them.
+type packing struct {
+	bytes        [8][4]byte // of its half, that hold each value
+	shifts       [8]uint32
+	width        int
+	mask         uint32
+	repeatedMask uint32 // a repeated value takes whole bytes
+}
+
+var packings = func() (all [26]packing) {
+	for width := range all {
+		p := &all[width]
+		p.width, p.mask, p.repeatedMask = width, 1<<width-1, uint32(uint64(1)<<((width+7)&^7)-1)
+		for i := range p.bytes {
+			bit := i*width - i/4*(width/2*8)
+			first := byte(bit / 8)
+			p.bytes[i], p.shifts[i] = [4]byte{first, first + 1, first + 2, first + 3}, uint32(bit%8)
+		}
+	}
+	return all
+}()
 
 // skip passes over the next n values.
 func (r *runs) skip(n int) error {

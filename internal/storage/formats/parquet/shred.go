@@ -24,8 +24,12 @@ func (s *shredder) shred(leaf *leafWriter, column *vector.Vector) (*vector.Vecto
 		fill(s.defs, uint8(leaf.defined))
 		return column, nil
 	}
-	for row := range column.Len {
-		s.walk(leaf.steps, column, row, 0)
+	if len(leaf.steps) == 1 {
+		s.shredFlat(leaf.steps[0], column)
+	} else {
+		for row := range column.Len {
+			s.walk(leaf.steps, column, row, 0)
+		}
 	}
 	if s.failed {
 		return nil, errRequired
@@ -40,6 +44,19 @@ func (s *shredder) shred(leaf *leafWriter, column *vector.Vector) (*vector.Vecto
 	s.gathered.Reset()
 	s.gathered.AppendRows(column, s.present)
 	return s.gathered, nil
+}
+
+// shredFlat is [shredder.walk] for all of a column that has NULLs and is not nested.
+func (s *shredder) shredFlat(at step, v *vector.Vector) {
+	s.defs, _ = extend(s.defs, v.Len)
+	present, _ := extend(s.present, v.Len)
+	n := 0
+	for row := range s.defs {
+		has := v.Valid[row>>6] >> (row & 63) & 1
+		s.defs[row], present[n] = uint8(at.defined-1)+uint8(has), int32(row)
+		n += int(has)
+	}
+	s.present, s.failed = present[:n], at.required && n < v.Len
 }
 
 // walk adds the entries for value i of v, the first of them with the given repetition level.

@@ -13,10 +13,11 @@ func (d *dataset) Summarize(field int) platforms.Summary {
 		return platforms.Summary{}
 	}
 	least, greatest := extreme{sign: -1}, extreme{sign: 1}
-	count, counted := int64(0), true
+	rows, count, counted := int64(0), int64(0), true
 	for i, f := range d.files {
 		for j := range f.groups {
 			z := d.zoneOf(morsel{file: i, group: j}, field)
+			rows += z.rows
 			count, counted = count+z.rows-z.nulls, counted && z.nullsKnown && z.nulls <= z.rows
 			if z.nulls == z.rows {
 				continue
@@ -27,7 +28,7 @@ func (d *dataset) Summarize(field int) platforms.Summary {
 			greatest.add(t, values.max, known && !z.mayHaveNaN(), z.maxExact)
 		}
 	}
-	summary := platforms.Summary{Min: least.result(), Max: greatest.result()}
+	summary := platforms.Summary{Rows: &rows, Min: least.result(), Max: greatest.result()}
 	if counted {
 		summary.Count = &count
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	wordBytes = 8                     // of most values in a vector, however well the file packs them
-	countRows = 16 * vector.BatchRows // in a batch without columns
+	wordBytes = 8                    // of most values in a vector, however well the file packs them
+	countRows = 4 * vector.BatchRows // in a batch without columns
 )
 
 // worker reads one morsel after another. It is a [platforms.LazyReader].

@@ -92,18 +92,27 @@ func (u *unnester) fill(b *vector.Batch, parents, elements []int32) error {
 		}
 	}
 	lists, values, positions := b.Columns[kept], u.out.Columns[kept], u.out.Columns[kept+1]
-	values.Reset()
+	u.out.Len = len(parents)
 	positions.Reset()
+	positions.Ints = store.Sized(positions.Ints, len(elements))
+	for i, element := range elements {
+		positions.Ints[i] = int64(element-lists.Offsets[parents[i]]) + 1
+	}
+	positions.Advance(len(elements))
+	if !u.outer {
+		return store.Take(values, lists.Children[0], elements)
+	}
+	values.Reset()
 	for from := 0; from < len(elements); {
 		if elements[from] < 0 {
 			values.AppendNull()
-			positions.AppendNull()
+			positions.SetNull(from)
 			from++
 			continue
 		}
 		to := from
-		for ; to < len(elements) && elements[to] >= 0; to++ {
-			positions.AppendInt(int64(elements[to]-lists.Offsets[parents[to]]) + 1)
+		for to < len(elements) && elements[to] >= 0 {
+			to++
 		}
 		err := store.Append(values, lists.Children[0], elements[from:to])
 		if err != nil {
@@ -111,6 +120,5 @@ func (u *unnester) fill(b *vector.Batch, parents, elements []int32) error {
 		}
 		from = to
 	}
-	u.out.Len = len(parents)
 	return nil
 }

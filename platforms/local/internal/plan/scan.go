@@ -101,7 +101,13 @@ func (c *compiler) summarized(n *operators.Aggregate) operators.Node {
 
 // summaryOf returns the result of a call over a scan, or nil if the source does not know it.
 func summaryOf(call operators.AggregateCall, scan *operators.Scan, source platforms.Summarizer) operators.Value {
-	if len(call.Args) != 1 || call.Filter != nil || call.Distinct {
+	if call.Filter != nil || call.Distinct {
+		return nil
+	}
+	if call.Func == operators.Count && len(call.Args) == 0 && len(scan.Table.Fields) > 0 {
+		return valueAt(source.Summarize(0).Rows)
+	}
+	if len(call.Args) != 1 {
 		return nil
 	}
 	ref, ok := call.Args[0].(*operators.Ref)
@@ -112,14 +118,20 @@ func summaryOf(call operators.AggregateCall, scan *operators.Scan, source platfo
 	if at < 0 {
 		return nil
 	}
-	switch summary := source.Summarize(scan.Fields[at]); {
-	case call.Func == operators.Min:
+	summary := source.Summarize(scan.Fields[at])
+	switch call.Func {
+	case operators.Min:
 		return summary.Min
-	case call.Func == operators.Max:
+	case operators.Max:
 		return summary.Max
-	case summary.Count != nil:
-		return *summary.Count
 	default:
+		return valueAt(summary.Count)
+	}
+}
+
+func valueAt(count *int64) operators.Value {
+	if count == nil {
 		return nil
 	}
+	return *count
 }

@@ -101,13 +101,7 @@ func Take(dst, src *vector.Vector, rows []int32) error {
 	for i, row := range rows {
 		dst.Codes[i] = src.Codes[row]
 	}
-	if src.MayHaveNulls() {
-		for i, row := range rows {
-			if src.IsNull(int(row)) {
-				dst.SetNull(i)
-			}
-		}
-	}
+	dst.CopyNulls(0, src, rows)
 	return nil
 }
 
@@ -132,6 +126,9 @@ func Append(dst, src *vector.Vector, rows []int32) error {
 		}
 		dst.Data, dst.Offsets = slices.Grow(dst.Data, size), slices.Grow(dst.Offsets, len(rows))
 	case vector.Lists, vector.Structs:
+		if dst.RangeSize(0, dst.Len)+pieces.Size(src, rows) <= math.MaxInt32 {
+			break
+		}
 		for i := range rows {
 			if dst.AppendRows(src, rows[i:i+1]); Overfull(dst) {
 				return ErrTooLong
