@@ -18,6 +18,14 @@ func (c *Context) newJob(build func(*job.Compilation) ([]operators.Node, error))
 	return &Job{c.env.NewJob(build)}
 }
 
+// writing returns j as a job that may have targets.
+func (j *Job) writing(targets ...string) *Job {
+	if j == nil {
+		return nil
+	}
+	return &Job{j.job.Writing(targets...)}
+}
+
 func (j *Job) inner() *job.Job {
 	if j == nil {
 		return nil

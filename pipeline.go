@@ -33,7 +33,7 @@ func (c *Context) Pipeline(path string, options ...PipelineOptions) *Job {
 		return c.Pipeline(path, options, job.Printing{
 			Output: cmp.Or(given.Output, io.Discard), Format: cmp.Or(given.Format, "table"), Options: given.CSV,
 		})
-	})
+	}).writing()
 }
 
 // TestResult is the outcome of one of a pipeline's tests. It has the test's Name, and an Err that is nil if it passed.

@@ -24,6 +24,7 @@ const (
 	Append  = operators.Append  // rows are added
 	Upsert  = operators.Upsert  // rows replace those with the same key
 	Replace = operators.Replace // rows replace all others; indexes, grants and dependent views stay
+	History = operators.History // rows are new versions of their keys, each with the time for which it was valid
 )
 
 // Discard is a sink that drops its rows.
@@ -73,21 +74,44 @@ func (t *Table) ToWriter(w io.Writer, format string, options ...WriteOptions) *J
 func (t *Table) ToFile(path string, options ...WriteOptions) *Job {
 	place := job.Caller()
 	return t.sink(place, func(c *job.Compilation, input sql.Relation) (operators.Node, error) {
-		target, err := c.FileTarget(path, lastOf(options))
-		return job.WriteOf(input, target, place), err
-	})
+		given := lastOf(options)
+		target, err := c.FileTarget(path, given)
+		if err != nil {
+			return nil, err
+		}
+		return c.WriteOf(input, target, place, given.Newest, given.DeleteWhen)
+	}).writing(path)
 }
 
-// ToTable returns a job that writes platform.table or platform.schema.table, in one transaction. Upsert takes the
-// columns that identify a row.
+// ToTable returns a job that writes platform.table or platform.schema.table, in one transaction. Upsert and History
+// take the columns that identify a row.
 func (t *Table) ToTable(name string, mode WriteMode, key ...string) *Job {
-	place := job.Caller()
+	return t.toTable(job.Caller(), name, TableOptions{Mode: mode, Key: key})
+}
+
+// TableOptions says how to write a database table. The fields are as in [WriteOptions].
+type TableOptions struct {
+	Mode       WriteMode
+	Key        []string
+	Newest     string
+	DeleteWhen string
+}
+
+// ToTableWith is [Table.ToTable] with all of the options of a merge.
+func (t *Table) ToTableWith(name string, options TableOptions) *Job {
+	return t.toTable(job.Caller(), name, options)
+}
+
+func (t *Table) toTable(place job.Place, name string, options TableOptions) *Job {
 	return t.sink(place, func(c *job.Compilation, input sql.Relation) (operators.Node, error) {
 		parts, err := sql.ParseName(place.Source(name))
 		if err != nil {
 			return nil, err
 		}
-		target, err := c.TableTarget(c.Context(), parts, mode, key)
-		return job.WriteOf(input, target, place), err
-	})
+		target, err := c.TableTarget(c.Context(), parts, options.Mode, options.Key)
+		if err != nil {
+			return nil, err
+		}
+		return c.WriteOf(input, target, place, options.Newest, options.DeleteWhen)
+	}).writing(name)
 }

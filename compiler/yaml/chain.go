@@ -155,6 +155,9 @@ func (c *chain) compileStep(first bool) (sql.Relation, error) {
 // finished gives the rows of the step its notes, and the dataset's name.
 func (c *chain) finished(rows sql.Relation) sql.Relation {
 	rows.Node = c.placed.Annotate(rows.Node, c.notes())
+	if loader, ok := c.env.(Loader); ok {
+		loader.Saw(rows)
+	}
 	return qualified(rows, c.dataset.name)
 }
 

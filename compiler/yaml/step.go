@@ -16,7 +16,7 @@ func kinds() []*kind {
 	return []*kind{
 		&readKind, &tableKind, &fromKind, &valuesKind, &sqlKind,
 		&selectKind, &deriveKind, &dropKind, &renameKind,
-		&filterKind, &sortKind, &limitKind, &distinctKind, &sampleKind,
+		&incrementalKind, &filterKind, &sortKind, &limitKind, &distinctKind, &sampleKind,
 		&aggregateKind, &windowKind, &rowNumberKind, &unnestKind, &splitKind,
 		&joinKind, &unionKind, &intersectKind, &exceptKind, &loopKind, &useKind,
 		&trainKind, &predictKind,

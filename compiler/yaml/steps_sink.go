@@ -18,25 +18,38 @@ var writeKind = kind{"write", sink, new(writeStep),
 
 type writeStep struct {
 	Path text   `yaml:"path,short,required" doc:"A path, relative to the pipeline, or a URL."`
-	Mode string `yaml:"mode" enum:"replace,append,upsert" doc:"By default replace: the file, or the partitions that get rows. A job whose source gives only new rows must say so. Append adds rows to a folder, and upsert replaces its rows with the same key."`
-	Key  []text `yaml:"key" doc:"For upsert, the columns that identify a row."`
+	Mode string `yaml:"mode" enum:"replace,append,upsert,history" doc:"By default replace: the file, or the partitions that get rows. A job whose source gives only new rows must say so. Append adds rows to a folder, upsert replaces its rows with the same key, and history keeps each version."`
+	merging
 	operators.WriteOptions
 	Escape *bool `yaml:"escape_formulas" doc:"CSV: true puts an apostrophe before all text that starts with =, +, - or @, and false before none. By default only formulas get one."`
 }
 
+// merging is the keys of an upsert and a history. Its fields are not named as those of WriteOptions, beside which it
+// is embedded.
+type merging struct {
+	KeyColumns []text `yaml:"key" doc:"For upsert and history, the columns that identify a row."`
+	Version    text   `yaml:"newest" doc:"The column that [orders the versions](merging.md) of a key. Upsert keeps the newest, and history dates each by it."`
+	Deletion   expr   `yaml:"delete_when" doc:"A condition. Where it holds, upsert deletes the row with that key, and history ends its current version."`
+}
+
 // modeNamed returns the write mode of a name, or else the zero mode.
 func modeNamed(name string) operators.WriteMode {
-	modes := []operators.WriteMode{operators.Append, operators.Upsert, operators.Replace}
+	modes := []operators.WriteMode{operators.Append, operators.Upsert, operators.Replace, operators.History}
 	return lo.FindOrElse(modes, operators.Create, func(mode operators.WriteMode) bool { return mode.String() == name })
 }
 
-func checkKey(d *decoder, at *tree.Node, mode string, key []text) {
-	if (modeNamed(mode) == operators.Upsert) != (len(key) > 0) {
+func (m *merging) checkMode(d *decoder, at *tree.Node, mode string) {
+	switch hasKey := modeNamed(mode).HasKey(); {
+	case modeNamed(mode) == operators.History && len(m.KeyColumns) == 0:
+		d.fail(at, "mode: history needs a key")
+	case hasKey != (len(m.KeyColumns) > 0):
 		d.fail(at, "mode: upsert and a key go together; give both or neither")
+	case !hasKey && (m.Version.Node != nil || m.Deletion.Node != nil):
+		d.fail(at, "newest and delete_when need mode: upsert or history")
 	}
 }
 
-func (s *writeStep) check(d *decoder, at *tree.Node) { checkKey(d, at, s.Mode, s.Key) }
+func (s *writeStep) check(d *decoder, at *tree.Node) { s.checkMode(d, at, s.Mode) }
 
 func (s *writeStep) compile(c *chain) (sql.Relation, error) {
 	options := s.WriteOptions
@@ -48,7 +61,7 @@ func (s *writeStep) compile(c *chain) (sql.Relation, error) {
 	optionsErr := c.expandOptions(c.step.value, &options)
 	var partitionsErr, keyErr error
 	options.PartitionBy, partitionsErr = c.partitions()
-	options.Key, keyErr = c.exactNames(s.Key)
+	options.Key, keyErr = c.exactNames(s.KeyColumns)
 	if err := errors.Join(pathErr, optionsErr, partitionsErr, keyErr); err != nil {
 		return c.rows, err
 	}
@@ -56,7 +69,7 @@ func (s *writeStep) compile(c *chain) (sql.Relation, error) {
 	if err != nil {
 		return c.rows, placeAt(s.Path.Node, err)
 	}
-	return c.rows, c.write(s.Path.Node, target)
+	return c.rows, c.write(s.Path.Node, target, s.merging)
 }
 
 // partitions decodes partition_by again, this time with places, and looks its columns up.
@@ -70,6 +83,9 @@ func (c *chain) partitions() ([]string, error) {
 
 // exactNames returns the names of columns as the rows spell them.
 func (c *chain) exactNames(names []text) ([]string, error) {
+	if c.blind { // so that the target is still checked
+		return lo.Map(names, func(name text, _ int) string { return name.Text }), nil
+	}
 	columns, err := c.columns(names)
 	if err != nil || len(columns) == 0 {
 		return nil, err
@@ -77,7 +93,7 @@ func (c *chain) exactNames(names []text) ([]string, error) {
 	return build.Names(columns), nil
 }
 
-func (c *chain) write(at *tree.Node, target *operators.Target) error {
+func (c *chain) write(at *tree.Node, target *operators.Target, m merging) error {
 	if twice := lo.FindDuplicates(build.Names(c.rows.Columns())); len(twice) > 0 {
 		return fmt.Errorf("two columns are named %q; select, rename or drop one before writing", twice[0])
 	}
@@ -87,8 +103,14 @@ func (c *chain) write(at *tree.Node, target *operators.Target) error {
 	}
 	c.written[key] = at
 	c.outputs[at.Original().Text] = c.rows
-	c.addRoot(&operators.Write{Input: c.rows.Node, Cols: c.rows.Columns(), Target: target})
-	return nil
+	var newest []string
+	var newestErr error
+	if m.Version.Node != nil {
+		newest, newestErr = c.exactNames([]text{m.Version})
+	}
+	write, err := build.Write(c.ctx, c.binder, c.rows, target, lo.FirstOrEmpty(newest), m.Deletion.orNothing())
+	c.addRoot(write)
+	return errors.Join(newestErr, err)
 }
 
 // addRoot adds a Write or an Output. A root has no platform to choose, so its input takes the step's pin.
@@ -106,22 +128,22 @@ var writeTableKind = kind{"write_table", sink, new(writeTableStep),
 
 type writeTableStep struct {
 	Table expr   `yaml:"table,short,required" doc:"The table, as platform.table or platform.schema.table."`
-	Mode  string `yaml:"mode" enum:"create,append,upsert,replace" doc:"By default create, for which the table must not exist. Upsert replaces the rows with the same key, and replace all rows."`
-	Key   []text `yaml:"key" doc:"For upsert, the columns that identify a row."`
+	Mode  string `yaml:"mode" enum:"create,append,upsert,history,replace" doc:"By default create, for which the table must not exist. Upsert replaces the rows with the same key, history keeps each version, and replace takes the place of all rows."`
+	merging
 }
 
-func (s *writeTableStep) check(d *decoder, at *tree.Node) { checkKey(d, at, s.Mode, s.Key) }
+func (s *writeTableStep) check(d *decoder, at *tree.Node) { s.checkMode(d, at, s.Mode) }
 
 func (s *writeTableStep) compile(c *chain) (sql.Relation, error) {
 	name, nameErr := sql.ParseName(s.Table.Source())
-	key, keyErr := c.exactNames(s.Key)
+	key, keyErr := c.exactNames(s.KeyColumns)
 	if err := errors.Join(nameErr, keyErr); err != nil {
 		return c.rows, err
 	}
 	target, err := c.env.TableTarget(c.ctx, name, modeNamed(s.Mode), key)
 	switch {
 	case err == nil:
-		return c.rows, c.write(s.Table.Node, target)
+		return c.rows, c.write(s.Table.Node, target, s.merging)
 	case c.mayBeOnFailedPlatform(name):
 		return c.rows, errReported
 	default:

@@ -11,6 +11,7 @@ import (
 	"github.com/wayang/wayang/compiler/sql"
 	"github.com/wayang/wayang/internal/compute/govalue"
 	"github.com/wayang/wayang/internal/job/catalog"
+	"github.com/wayang/wayang/internal/job/incremental"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 )
@@ -26,6 +27,13 @@ type Compilation struct {
 	replacedByDefault map[*operators.Target]bool     // the files that a write replaces without saying so
 	origins           map[*operators.Table]origin
 
+	// These serve the search for the columns of targets that do not exist yet.
+	mayWrite bool
+	targets  []string // their paths and names
+	missed   []*absence
+	standIns map[*operators.Table]*absence
+	shapes   [][]operators.Field
+
 	relations  map[*Recipe]compiled
 	placed     build.Placed
 	loops      []*openLoop // the outermost first
@@ -34,15 +42,18 @@ type Compilation struct {
 	caches     map[*Cache]sql.Relation
 	extraRoots []operators.Node // the outputs that steps add: assertions, and those that fill caches
 	explains   []*explanation   // the EXPLAIN statements that have not run yet
-	finishers  []func() error   // called after the job has succeeded
+	increments incremental.Steps
+	loads      *incremental.Loads // nil until the graph is complete
+	finishers  []func() error     // called after the job has succeeded
 }
 
 func (r *run) newCompilation() *Compilation {
 	c := &Compilation{
 		run: r, replacedByDefault: map[*operators.Target]bool{},
 		relations: map[*Recipe]compiled{}, placed: build.Placed{},
-		caches:  map[*Cache]sql.Relation{},
-		origins: map[*operators.Table]origin{},
+		caches:     map[*Cache]sql.Relation{},
+		origins:    map[*operators.Table]origin{},
+		increments: incremental.Steps{}, standIns: map[*operators.Table]*absence{},
 	}
 	c.catalog = c.newCatalog()
 	r.env.mu.RLock()
@@ -61,7 +72,7 @@ func (e *Environment) Inspect(ctx context.Context) *Compilation {
 
 // Close ends a compilation that [Environment.Inspect] returned.
 func (c *Compilation) Close() {
-	c.closeConnectors()
+	c.endAttempt()
 	c.close()
 }
 
@@ -91,7 +102,7 @@ func (c *Compilation) Binder(params map[string]any) (*sql.Binder, error) {
 		return nil, err
 	}
 	binder := &sql.Binder{
-		Catalog: c.catalog.Searching(c.env.SearchPath), Params: map[string]*operators.Literal{},
+		Catalog: withStandIns{c.catalog.Searching(c.env.SearchPath), c}, Params: map[string]*operators.Literal{},
 		Paths: c.paths(), Functions: c.functions, Now: c.now, TimeZone: zone,
 	}
 	for _, name := range slices.Sorted(maps.Keys(params)) {

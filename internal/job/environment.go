@@ -50,6 +50,8 @@ type Settings struct {
 	Paths      bool
 	TimeZone   string
 
+	FullRefresh bool
+
 	CatalogName  string
 	SearchPath   []string
 	SystemTables map[string]map[string]catalog.SystemTable // by schema and name

@@ -33,6 +33,9 @@ func (p *planned) execute() error {
 	for i := 0; i < len(p.finishers) && err == nil; i++ {
 		err = p.finishers[i]()
 	}
+	if err == nil && p.savesLoads {
+		err = p.loads.Save(p.ctx)
+	}
 	if err != nil {
 		return err
 	}

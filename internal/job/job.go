@@ -13,8 +13,10 @@ import (
 
 // Job is a recipe for the roots of a graph: its writes and outputs. The methods of a nil job return [ErrNoContext].
 type Job struct {
-	env   *Environment
-	build func(*Compilation) ([]operators.Node, error)
+	env      *Environment
+	build    func(*Compilation) ([]operators.Node, error)
+	mayWrite bool
+	targets  []string // the paths and tables that it is known to write before it is compiled
 }
 
 // ErrNoContext is the error of a job that was made from a nil or zero table.
@@ -22,7 +24,15 @@ var ErrNoContext = errors.New("the job has no table: make one with a Context")
 
 // NewJob returns the job whose roots build compiles.
 func (e *Environment) NewJob(build func(*Compilation) ([]operators.Node, error)) *Job {
-	return &Job{e, build}
+	return &Job{env: e, build: build}
+}
+
+// Writing returns the job, which may be nil, as one that may have targets. It can read those before they exist.
+func (j *Job) Writing(targets ...string) *Job {
+	if j == nil {
+		return nil
+	}
+	return &Job{env: j.env, build: j.build, mayWrite: true, targets: targets}
 }
 
 // Together returns one job with the roots of all, in the environment of the first.
@@ -30,7 +40,7 @@ func Together(jobs []*Job) *Job {
 	if len(jobs) == 0 || slices.Contains(jobs, nil) {
 		return nil
 	}
-	return jobs[0].env.NewJob(func(c *Compilation) ([]operators.Node, error) {
+	together := jobs[0].env.NewJob(func(c *Compilation) ([]operators.Node, error) {
 		var all []operators.Node
 		for _, job := range jobs {
 			roots, err := job.build(c)
@@ -41,6 +51,10 @@ func Together(jobs []*Job) *Job {
 		}
 		return all, nil
 	})
+	for _, job := range jobs {
+		together.mayWrite, together.targets = together.mayWrite || job.mayWrite, append(together.targets, job.targets...)
+	}
+	return together
 }
 
 // purpose is what a run is for.
@@ -99,7 +113,7 @@ func (j *Job) attempts(ctx context.Context, purpose purpose, use func(*planned) 
 // attempt returns a nil plan if it fails before it has one.
 func (j *Job) attempt(r *run, use func(*planned) error) (*planned, error) {
 	c := r.newCompilation()
-	defer c.closeConnectors()
+	defer c.endAttempt()
 	p, err := j.prepare(c)
 	if err != nil {
 		c.markQueues()
@@ -110,7 +124,7 @@ func (j *Job) attempt(r *run, use func(*planned) error) (*planned, error) {
 
 // prepare compiles and plans the job.
 func (j *Job) prepare(c *Compilation) (*planned, error) {
-	roots, err := j.build(c)
+	roots, err := j.roots(c)
 	if err != nil {
 		return nil, verbatimTables{c}.blameGuess(err)
 	}
@@ -122,5 +136,5 @@ func (j *Job) prepare(c *Compilation) (*planned, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.optimize(roots)
+	return c.planLoads(roots)
 }

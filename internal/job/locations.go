@@ -13,6 +13,11 @@ import (
 // Read opens files as a table, with what earlier attempts have learned about them.
 func (c *Compilation) Read(ctx context.Context, path string, options operators.ReadOptions) (*operators.Table, error) {
 	table, err := c.open(ctx, path, options)
+	if isAbsent(err) {
+		if empty := c.standIn(absence{path: path}); empty != nil {
+			return empty, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +52,9 @@ func (c *Compilation) connector(url string) platforms.Connector {
 	return c.connectors[scheme]
 }
 
-func (c *Compilation) closeConnectors() {
+// endAttempt closes the connectors, and releases what the loads hold.
+func (c *Compilation) endAttempt() {
+	c.loads.Close()
 	for _, connector := range c.connectors {
 		c.warnOfClosing(connector.Close())
 	}
@@ -67,6 +74,7 @@ func (c *Compilation) FileTarget(path string, options operators.WriteOptions) (*
 	if connector != nil {
 		targetAt = connector.Target
 	}
+	options.Newest, options.DeleteWhen = "", "" // which the job carries out
 	target, err := targetAt(path, options)
 	if err != nil {
 		return nil, err
@@ -74,6 +82,7 @@ func (c *Compilation) FileTarget(path string, options operators.WriteOptions) (*
 	if connector != nil && c.purpose == toTry {
 		target.Handle = platforms.SinkFunc(nil) // a topic shows even aborted records to most of its consumers
 	}
+	c.targets = append(c.targets, path)
 	c.replacedByDefault[target] = target.Mode == operators.Replace && options.Mode != operators.Replace
 	return target, nil
 }
@@ -83,15 +92,16 @@ func (c *Compilation) TableTarget(
 	ctx context.Context, name []compiler.Identifier, mode operators.WriteMode, key []string,
 ) (*operators.Target, error) {
 	switch {
-	case mode > operators.Replace:
-		return nil, errors.New("the write mode is not one of Create, Append, Upsert and Replace")
-	case (mode == operators.Upsert) != (len(key) > 0):
-		return nil, errors.New("an upsert needs the columns of its key, and no other mode takes any")
+	case mode > operators.History:
+		return nil, errors.New("the write mode is not one of Create, Append, Upsert, History and Replace")
+	case mode.HasKey() != (len(key) > 0):
+		return nil, errors.New("an upsert needs the columns of its key, as a history does, and no other mode takes any")
 	}
 	target, err := c.catalog.Target(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	target.Mode, target.Key = mode, key
+	c.targets = append(c.targets, target.String())
 	return c.asLakeTarget(target), nil
 }

@@ -12,19 +12,17 @@ import (
 // planned is a job that is ready to run.
 type planned struct {
 	*Compilation
-	plan      *optimizer.Plan
-	checks    *checks
-	planning  time.Duration
-	rates     map[string]history.Rates // by platform, if the job learns from a history
-	peek      bool                     // whether queues stay as they were
-	execution *executor.Execution      // nil until it runs
+	plan       *optimizer.Plan
+	checks     *checks
+	planning   time.Duration
+	rates      map[string]history.Rates // by platform, if the job learns from a history
+	peek       bool                     // whether queues stay as they were
+	savesLoads bool                     // it is the job's own plan, and not that of an EXPLAIN in it
+	execution  *executor.Execution      // nil until it runs
 }
 
 func (c *Compilation) optimize(roots []operators.Node) (*planned, error) {
 	if err := checkTargets(roots); err != nil {
-		return nil, err
-	}
-	if err := c.checkReplacements(roots); err != nil {
 		return nil, err
 	}
 	roots, err := c.inTimeZone(roots)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"github.com/wayang/wayang/compiler/build"
 	"github.com/wayang/wayang/compiler/sql"
 	"github.com/wayang/wayang/internal/base/guard"
 	"github.com/wayang/wayang/operators"
@@ -101,6 +102,7 @@ func (c *Compilation) compile(r *Recipe) (sql.Relation, error) {
 		rows.Node = c.Settle(rows.Node, r.place)
 	}
 	c.placed[rows.Node] = true
+	c.Saw(rows)
 	return rows, c.ctx.Err()
 }
 
@@ -170,10 +172,17 @@ func OutputOf(r sql.Relation, sink platforms.Sink) operators.Node {
 	return &operators.Output{Input: r.Node, Cols: r.Columns(), Handle: sink}
 }
 
-// WriteOf returns the root that stores a relation's rows.
-func WriteOf(r sql.Relation, target *operators.Target, place Place) operators.Node {
-	notes := operators.Meta{Place: place.Position().String()}
-	return &operators.Write{Meta: notes, Input: r.Node, Cols: r.Columns(), Target: target}
+// WriteOf returns the root that stores a relation's rows. newest and deleteWhen are as for [build.Write].
+func (c *Compilation) WriteOf(
+	r sql.Relation, target *operators.Target, place Place, newest, deleteWhen string,
+) (operators.Node, error) {
+	binder, err := c.Binder(nil)
+	if err != nil {
+		return nil, err
+	}
+	write, err := build.Write(c.ctx, binder, r, target, newest, place.Source(deleteWhen))
+	write.Place = place.Position().String()
+	return write, err
 }
 
 // ScanOf returns all of a source in this process.

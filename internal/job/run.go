@@ -23,6 +23,7 @@ type run struct {
 	opened    map[string]platforms.Platform // those that a pipeline names
 	widened   widenings
 	misfits   misfits
+	absent    absences
 	snapshots executor.Snapshots
 	corrected []string // the errors with which catalogs have corrected their guesses
 }
@@ -52,7 +53,7 @@ func (r *run) mend(err error) bool {
 		r.corrected = append(r.corrected, err.Error())
 		return true
 	}
-	return r.files.Restart(err) || r.widened.learn(err) || r.misfits.learn(err)
+	return errors.Is(err, errCompileAgain) || r.files.Restart(err) || r.widened.learn(err) || r.misfits.learn(err)
 }
 
 // close releases what the job opened for itself. The job's outcome is settled by then, so a failure is a warning.

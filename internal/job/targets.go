@@ -37,15 +37,18 @@ func (c *Compilation) checkReplacements(roots []operators.Node) error {
 		}
 	}
 	// A walk lists each write right after the nodes that it is the first to reach.
-	var source *operators.Table
+	var source string
 	for _, n := range operators.Walk(operators.Children, writes...) {
 		if scan, ok := n.(*operators.Scan); ok && givesOnlyNewRows(scan.Table) {
-			source = scan.Table
+			source = scan.Table.Name
 		}
-		if write, ok := n.(*operators.Write); ok && source != nil {
+		if step := c.increments.Of(n); step != nil {
+			source = "the load " + step.Name
+		}
+		if write, ok := n.(*operators.Write); ok && source != "" {
 			return fmt.Errorf("%s: %s gives only the rows that are new since the last run, so replacing %s would "+
 				"erase that run's rows; write a folder with mode: append or upsert, or say mode: replace",
-				write.Place, source.Name, write.Target)
+				write.Place, source, write.Target)
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package kafka
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
@@ -161,3 +162,19 @@ func (s *source) Statistics(context.Context) (*platforms.Statistics, error) {
 
 // OnlyNewRows implements [platforms.Incremental].
 func (s *source) OnlyNewRows() bool { return s.options["group"] != "" }
+
+// Extent implements [platforms.Log].
+func (s *source) Extent() platforms.LogExtent {
+	id, _ := s.layout.locate(0)
+	extent := platforms.LogExtent{
+		ID: hex.EncodeToString(id[:]), From: map[int32]int64{}, To: map[int32]int64{},
+		PartitionField: s.values + partitionColumn, OffsetField: s.values + offsetColumn,
+	}
+	if s.OnlyNewRows() { // the brokers are left out, as their addresses may change
+		extent.Reader = fmt.Sprintf("group %s of topic %s (%s)", s.options["group"], s.topic, extent.ID)
+	}
+	for _, part := range s.spans {
+		extent.From[part.Partition], extent.To[part.Partition] = part.From, part.To
+	}
+	return extent
+}

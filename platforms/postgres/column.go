@@ -52,6 +52,8 @@ type column struct {
 	Collation     uint32 // zero for the database's default, which is deterministic
 	CollationName string
 	Deterministic bool
+
+	since *mark // if the field is no column, but says whether its row was written since
 }
 
 func columnOf(table *operators.Table, field int) column {
@@ -127,6 +129,8 @@ func (c column) fieldType(platform string, numericScale int) operators.Type {
 func read(table *operators.Table, field int, sql string) (string, error) {
 	c, t := columnOf(table, field), table.Fields[field].Type
 	switch {
+	case c.since != nil:
+		return c.since.excludes(sql), nil
 	case c.unbounded() && c.IsDomain:
 		sql = "CAST(" + sql + " AS numeric" + strings.Repeat("[]", c.ArrayDepth) + ")"
 	case elementOf(t).Subtype == operators.SubtypeOpaque:

@@ -56,11 +56,17 @@ func (d *Dialect) columnDefinitions(
 // storing returns the query for some columns of held rows, each in the form that a field of the table stores. The
 // results are named c1, c2 and so on. The query has a WHERE, so that a following ON cannot be read as a join's.
 func (g Generator) storing(
-	source *operators.Placeholder, rows held, columns []operators.Column, table *operators.Table, fields []int,
+	source *operators.Placeholder, rows held, chosen marked,
+	columns []operators.Column, table *operators.Table, fields []int,
 ) (Statement, error) {
 	q := g.newQuery(nil)
 	b := q.read(q.relationOf(rows, source.Cols, source.Ordered), "t")
 	b.where = []string{always}
+	if marker, ok := b.terms[chosen.marker.ID]; ok && chosen.deleted {
+		b.where = []string{marker.SQL}
+	} else if ok {
+		b.where = []string{"NOT " + marker.SQL}
+	}
 	values := make([]namedTerm, len(fields))
 	for i, field := range fields {
 		values[i] = namedTerm{b.terms[columns[i].ID], RowsColumn(i)}

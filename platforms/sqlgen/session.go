@@ -155,7 +155,8 @@ func (s *session) run(
 	}
 	pending := &pendingWrite{session: s, target: write.Target}
 	if input, ok := write.Input.(*operators.Placeholder); ok {
-		pending.rows, pending.source, pending.columns = loaded[0], input, write.Cols
+		pending.rows, pending.source = loaded[0], input
+		pending.setColumns(write.Cols)
 	} else if err := s.stageRows(ctx, l, stage, statement, pending); err != nil {
 		return nil, err
 	}
@@ -178,10 +179,11 @@ func (s *session) stageRows(
 		return fmt.Errorf("cannot write %s: its rows are resident, and %s allows no temporary table to hold them",
 			write.Target, s.generator.Platform)
 	}
+	pending.source = &operators.Placeholder{}
 	for _, c := range write.Cols {
-		pending.columns = append(pending.columns, operators.NewColumn(c.Name, c.Type))
+		pending.source.Cols = append(pending.source.Cols, operators.NewColumn(c.Name, c.Type))
 	}
-	pending.source = &operators.Placeholder{Cols: pending.columns}
+	pending.setColumns(pending.source.Cols)
 	pending.rows, err = s.keep(ctx, l, query, write.Cols)
 	return err
 }

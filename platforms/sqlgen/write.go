@@ -23,6 +23,7 @@ type pendingWrite struct {
 	columns []operators.Column
 	source  *operators.Placeholder // the held rows, which have those columns and perhaps others
 	rows    held
+	chosen  marked // those of the rows that are written
 	// seen is the fingerprint, in the job's snapshot, of the rows that the write overwrites. It is empty unless the
 	// job may have read them.
 	seen string
@@ -65,22 +66,25 @@ func (p *pendingWrite) recordRead(ctx context.Context, l *link) error {
 	if table == nil || err != nil {
 		return err
 	}
-	isolator := l.Conn.(Isolator)
-	overlaps, err := isolator.Overlaps(ctx, table, p.tables)
+	overlaps, err := l.Conn.(Isolator).Overlaps(ctx, table, p.tables)
 	if !overlaps || err != nil {
 		return err
 	}
-	change, err := p.inspect(ctx, table)
-	if err != nil {
-		return err
-	}
-	p.seen, err = isolator.Fingerprint(ctx, table, change.overwritten())
+	p.seen, err = p.fingerprint(ctx, table)
 	return err
+}
+
+// fingerprint stands for the rows that the write overwrites or deletes.
+func (p *pendingWrite) fingerprint(ctx context.Context, table *operators.Table) (string, error) {
+	change, err := p.narrowed(marked{}, func(name string) bool { return !p.isNew(table, name) }).inspect(ctx, table)
+	if err != nil {
+		return "", err
+	}
+	return p.transaction.link.Conn.(Isolator).Fingerprint(ctx, table, change.overwritten())
 }
 
 // change describes the write, in the open transaction. It makes the table if it is missing.
 func (p *pendingWrite) change(ctx context.Context, earlier []*Change) (*Change, error) {
-	l := p.transaction.link
 	table, err := p.findTable(ctx)
 	switch {
 	case err != nil:
@@ -89,27 +93,47 @@ func (p *pendingWrite) change(ctx context.Context, earlier []*Change) (*Change, 
 		if table, err = p.create(ctx); err != nil {
 			return nil, err
 		}
+		if err := p.changeState(ctx, table, true); err != nil {
+			return nil, err
+		}
 		return p.newChange(table)
 	case slices.ContainsFunc(earlier, func(c *Change) bool { return sameTable(c.Table, table) }):
 		return nil, errors.New("the job writes this table twice; make it the union of both")
 	case p.target.Mode == operators.Create:
 		return nil, errors.New("the table already exists; the modes append, upsert and replace write to an existing table")
 	}
-	if p.target.Mode == operators.Replace || p.seen != "" {
-		if err := p.transaction.writer().Lock(ctx, table); err != nil {
-			return nil, err
-		}
+	if err := p.changeState(ctx, table, false); err != nil {
+		return nil, err
+	}
+	if err := p.lockUnchanged(ctx, table); err != nil {
+		return nil, err
+	}
+	table, err = p.addColumns(ctx, table)
+	if err != nil {
+		return nil, err
 	}
 	change, err := p.inspect(ctx, table)
-	if err != nil || p.seen == "" {
-		return change, err
+	if err != nil {
+		return nil, err
 	}
-	now, err := l.Conn.(Isolator).Fingerprint(ctx, table, change.overwritten())
+	change.deletion, err = p.inspectDeletion(ctx, table)
+	return change, err
+}
+
+// lockUnchanged locks the table if the write needs that, and fails if rows that the job read have changed.
+func (p *pendingWrite) lockUnchanged(ctx context.Context, table *operators.Table) error {
+	if p.target.Mode != operators.Replace && p.seen == "" {
+		return nil
+	}
+	if err := p.transaction.writer().Lock(ctx, table); err != nil || p.seen == "" {
+		return err
+	}
+	now, err := p.fingerprint(ctx, table)
 	if err == nil && now != p.seen {
 		err = errors.New("another transaction changed rows of the table after the job read it, " +
 			"and the write would undo that; run the job again")
 	}
-	return change, err
+	return err
 }
 
 // findTable returns nil if the target is missing, and no other job is creating it.
@@ -144,13 +168,13 @@ func (p *pendingWrite) newChange(table *operators.Table) (*Change, error) {
 	written := lo.Map(p.columns, func(c operators.Column, _ int) string { return c.Name })
 	fields, err := positionsOf(written, table.Fields, "the table has")
 	if err != nil {
-		return nil, err
+		return nil, withColumns(err, table, p.columns)
 	}
 	change := &Change{
 		Table: table, Mode: operators.Append, Columns: p.columns, Fields: fields,
 		Rules: make([]FieldRule, len(table.Fields)), target: p.target, generator: p.generator,
 	}
-	change.Rows, err = p.generator.storing(p.source, p.rows, p.columns, table, fields)
+	change.Rows, err = p.generator.storing(p.source, p.rows, p.chosen, p.columns, table, fields)
 	return change, err
 }
 

@@ -32,6 +32,7 @@ type Change struct {
 
 	target    *operators.Target
 	generator Generator
+	deletion  *Change // an upsert of the keys that are to go instead, or nil
 }
 
 // FieldRule is what an engine does with the values of one field.
@@ -55,7 +56,12 @@ type Reference struct {
 func RowsColumn(at int) string { return "c" + strconv.Itoa(at+1) }
 
 // Failed returns an error of the change, as the job reports it.
-func (c *Change) Failed(err error) error { return writeError(c.target, err) }
+func (c *Change) Failed(err error) error {
+	if c.hasOtherColumns() {
+		err = withColumns(err, c.Table, c.Columns)
+	}
+	return writeError(c.target, err)
+}
 
 // Name returns the table's name, as SQL.
 func (c *Change) Name() string { return c.generator.tableName(c.Table.Schema, c.Table.Name) }

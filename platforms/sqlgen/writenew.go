@@ -37,6 +37,9 @@ func (s *session) fillNewTable(
 		}
 		err = creator.Fill(ctx, s.generator.tableName(table.Schema, table.Name), write.Cols, rows)
 	}
+	if err == nil && table != nil {
+		err = pending.changeState(ctx, table, true)
+	}
 	switch {
 	case err != nil && ctx.Err() == nil:
 		return nil, writeError(write.Target, err)

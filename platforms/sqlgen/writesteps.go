@@ -45,6 +45,8 @@ func planSteps(ctx context.Context, conn Conn, changes []*Change) ([]Step, error
 			return nil, c.Failed(err)
 		}
 		switch {
+		case c.deletion != nil:
+			first = append(first, Step{Statement: c.deletion.deleteMatching(), Change: c, Deletes: true})
 		case c.Mode != operators.Replace:
 		case len(key) == 0:
 			emptied[c] = true

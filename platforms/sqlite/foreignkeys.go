@@ -74,6 +74,9 @@ func (r relations) mayCascade(target *operators.Target) bool {
 	case operators.Replace:
 		return len(keys) > 0 || hasName(r.views, target.Name)
 	case operators.Upsert:
+		if target.DeleteMarker != "" {
+			return len(keys) > 0
+		}
 		return slices.ContainsFunc(keys, func(k foreignKey) bool { return k.onUpdate && !hasName(target.Key, k.to) })
 	default:
 		return false

@@ -23,6 +23,7 @@ type write struct {
 	target     string         // empty for rows that went to the caller
 	sink       platforms.Sink // for rows that went to the caller
 	inDatabase bool
+	last       bool // its commit must follow those of the others
 }
 
 // settle commits every write if nothing has failed, and otherwise aborts those that it can.
@@ -38,7 +39,8 @@ func settle(ctx context.Context, writes []write, failure error) error {
 	}
 	// A database may still refuse its commit, for a lock or a constraint, so it goes before the files.
 	tables, others := lo.FilterReject(writes, func(w write, _ int) bool { return w.inDatabase })
-	writes = append(tables, others...)
+	last, first := lo.FilterReject(append(tables, others...), func(w write, _ int) bool { return w.last })
+	writes = append(first, last...)
 	if failure == nil {
 		writes, failure = commit(ctx, writes)
 	}

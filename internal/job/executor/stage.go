@@ -89,6 +89,7 @@ func (s *stage) compute(ctx context.Context) error {
 	if root, ok := s.Root.(*operators.Write); ok && pending != nil {
 		s.writes = append(s.writes, write{
 			Pending: pending, target: root.Target.String(), inDatabase: root.Target.Platform != platforms.Go,
+			last: root.Target.CommitsLast,
 		})
 	}
 	return err

@@ -69,8 +69,11 @@ func (*Format) Columns(ctx context.Context, p place.Place) ([]operators.Field, e
 	return sample.Fields, nil
 }
 
-// ErrNoFiles is the error for reading a folder that is empty.
-var ErrNoFiles = errors.New("the folder has no files to read")
+// The errors for a path that stands for no file.
+var (
+	ErrNoFiles = errors.New("the folder has no files to read")
+	ErrNoMatch = errors.New("no file matches")
+)
 
 // listing is the files that a path stands for.
 type listing struct {
@@ -93,7 +96,7 @@ func (l *listing) choose(p place.Place, option string) (err error) {
 	case err != nil:
 		return err
 	case len(l.files) == 0 && l.glob:
-		return errors.New("no file matches")
+		return ErrNoMatch
 	case len(l.files) == 0:
 		return ErrNoFiles
 	case l.fileType != nil && l.glob:

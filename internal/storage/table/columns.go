@@ -79,7 +79,7 @@ func AppendKey(key []byte, v *vector.Vector, row int) []byte {
 		return append(key, 0)
 	}
 	if v.Type.Kind == operators.KindNumeric {
-		return appendText(key, v.Type, v.Value(row))
+		return AppendText(key, v.Type, v.Value(row))
 	}
 	switch v.Layout {
 	case vector.Ints, vector.Wides:
@@ -90,12 +90,12 @@ func AppendKey(key []byte, v *vector.Vector, row int) []byte {
 		key = binary.AppendUvarint(append(key, 1), uint64(len(v.Bytes(row))))
 		return append(key, v.Bytes(row)...)
 	default:
-		return appendText(key, v.Type, v.Value(row))
+		return AppendText(key, v.Type, v.Value(row))
 	}
 }
 
-// appendText is a slower [AppendKey] for types that need not be alike: it gives 1.50 the bytes of 1.5.
-func appendText(key []byte, t operators.Type, value operators.Value) []byte {
+// AppendText is a slower [AppendKey] for types that need not be alike: it gives 1.50 the bytes of 1.5.
+func AppendText(key []byte, t operators.Type, value operators.Value) []byte {
 	if value == nil {
 		return append(key, 0)
 	}

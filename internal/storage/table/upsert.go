@@ -74,7 +74,7 @@ func (w *writer) planUpsert(ctx context.Context, tasks []task) ([]task, error) {
 func (m *matcher) partitionText(p *partition) string {
 	var text []byte
 	for i, field := range m.change.PartitionBy {
-		text = appendText(text, field.Type, p.values[i])
+		text = AppendText(text, field.Type, p.values[i])
 	}
 	return string(text)
 }
@@ -83,7 +83,7 @@ func (m *matcher) partitionTextOfFile(file int) string {
 	var text []byte
 	for _, field := range m.change.PartitionBy {
 		column := m.base.Partitions[FieldNamed(m.base.Fields, field.Name)]
-		text = appendText(text, column.Type, column.Values[file])
+		text = AppendText(text, column.Type, column.Values[file])
 	}
 	return string(text)
 }
@@ -212,7 +212,7 @@ func (m *matcher) encode(key []*vector.Vector, row int) uint64 {
 	m.encoded = m.encoded[:0]
 	for i, v := range key {
 		if m.asText[i] {
-			m.encoded = appendText(m.encoded, v.Type, v.Value(row))
+			m.encoded = AppendText(m.encoded, v.Type, v.Value(row))
 		} else {
 			m.encoded = AppendKey(m.encoded, v, row)
 		}
