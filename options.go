@@ -110,3 +110,8 @@ func WithPeek() Option { return func(s *settings) { s.Peek = true } }
 // ZONE does. It takes a name such as Europe/Paris, or the hours ahead of UTC. The default is UTC. A job fails if the
 // zone is unknown.
 func WithTimeZone(zone string) Option { return func(s *settings) { s.TimeZone = zone } }
+
+// WithRetries sets how often a job starts again after a fault that wraps [platforms.ErrTransient], such as a lost
+// connection. It does so only if it has committed nothing and no row has left it, and first waits a second, then two,
+// and so on. The default is 3 for a [Context.Pipeline], and 0 for any other job.
+func WithRetries(count int) Option { return func(s *settings) { s.Retries = &count } }

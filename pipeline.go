@@ -21,12 +21,17 @@ type PipelineOptions struct {
 	CSV       WriteOptions                // how they write CSV
 }
 
+const pipelineRetries = 3
+
 // Pipeline returns the job that a YAML file describes. The platforms that the file names are opened for each run and
 // closed after it, except that one which the context has under the same name takes its place.
 func (c *Context) Pipeline(path string, options ...PipelineOptions) *Job {
 	given := lastOf(options)
 	if given.LookupEnv == nil {
 		given.LookupEnv = os.LookupEnv
+	}
+	if c != nil && c.env.Retries == nil {
+		c = c.With(WithRetries(pipelineRetries))
 	}
 	return c.newJob(func(c *job.Compilation) ([]operators.Node, error) {
 		options := yaml.Options{Set: given.Params, Only: given.Only, LookupEnv: given.LookupEnv}

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -32,6 +33,7 @@ type commonFlags struct {
 	resident        []string
 	objective       objective
 	noReoptimize    bool
+	retries         *int
 }
 
 func (f *commonFlags) declare(root *cobra.Command) {
@@ -48,10 +50,20 @@ func (f *commonFlags) declare(root *cobra.Command) {
 	flags.Var(&f.objective, "objective", "what the optimizer minimizes, with the prices in the configuration (default time)")
 	flags.BoolVar(&f.noReoptimize, "no-reoptimize", false, "keep the first plan, however unsure its estimates are")
 	flags.DurationVar(&f.timeout, "timeout", 0, "cancel a job that takes longer than this, such as 30m")
+	flags.Func("retries", "start a job again up to `N` times after a transient fault (default 3 for a pipeline)", f.setRetries)
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "show no progress and no summary")
 	// These fail only for a flag that does not exist.
 	_ = root.MarkPersistentFlagDirname("spill-dir")
 	_ = root.MarkPersistentFlagFilename("config", "yaml", "yml")
+}
+
+func (f *commonFlags) setRetries(text string) error {
+	count, err := strconv.Atoi(text)
+	if err != nil || count < 0 {
+		return errors.New("expected a number that is not negative")
+	}
+	f.retries = &count
+	return nil
 }
 
 // choice is a flag that takes one of some words, by default the first.
@@ -176,6 +188,9 @@ func (f *commonFlags) options() (options []wayang.Option) {
 	options = append(options, wayang.WithResident(f.resident...))
 	if f.memory > 0 {
 		options = append(options, wayang.WithMemory(int64(f.memory)))
+	}
+	if f.retries != nil {
+		options = append(options, wayang.WithRetries(*f.retries))
 	}
 	if f.history != "" {
 		options = append(options, wayang.WithHistory(f.history))

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"encoding/json"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,10 +14,10 @@ import (
 )
 
 // varying matches what differs from run to run: lengths of time with the blanks that align them, and times of day.
-var varying = regexp.MustCompile(` +[\d.]+[µm]?s\b|"(seconds|started|ended)": [^,\n]+`)
+var varying = regexp.MustCompile(` +[\d.]+[µm]?s\b|"(seconds|started)": ?["\d][^,}\n]*`)
 
-// TestProjects runs sessions in an empty folder. A line "# NAME" starts a file, and a line "$ COMMAND" runs wayang, cat
-// or ls.
+// TestProjects runs sessions in an empty folder. A line "# NAME" starts a file, and a line "$ COMMAND" runs wayang, cat,
+// mv, ls, or json, which shows some fields of a file.
 func TestProjects(t *testing.T) {
 	sessions, err := filepath.Abs("testdata/projects/*.txt")
 	if err != nil {
@@ -60,6 +62,10 @@ func runLine(t *testing.T, line string, terminal *strings.Builder) {
 		var content []byte
 		content, err = os.ReadFile(words[1])
 		terminal.Write(content)
+	case "json":
+		err = showJSON(words[1], words[2:], terminal)
+	case "mv":
+		err = os.Rename(words[1], words[2])
 	case "ls":
 		err = filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
@@ -75,4 +81,31 @@ func runLine(t *testing.T, line string, terminal *strings.Builder) {
 	if err != nil {
 		t.Errorf("%v, after\n%s", err, terminal)
 	}
+}
+
+// showJSON writes fields on a line each, and lists with a line for each item.
+func showJSON(file string, keys []string, terminal *strings.Builder) error {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	var fields map[string]any
+	if err := json.Unmarshal(content, &fields); err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(terminal)
+	encoder.SetEscapeHTML(false)
+	for _, key := range keys {
+		items, isList := fields[key].([]any)
+		if !isList {
+			items = []any{fields[key]}
+		}
+		for _, item := range items {
+			fmt.Fprintf(terminal, "%s: ", key)
+			if err := encoder.Encode(item); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

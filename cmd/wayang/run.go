@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -24,32 +23,59 @@ func (a *app) runCommand() *cobra.Command {
 		Short: "Run a YAML pipeline",
 		Long:  "Run a YAML pipeline. Its files and tables change only after all of it has succeeded.",
 		Example: `  wayang run pipelines/quickstart.yaml
-  wayang run nightly.yaml --set since=2026-06-01 --timeout 30m`,
+  wayang run nightly.yaml --set since=2026-06-01 --timeout 30m --report report.json
+  wayang run nightly.yaml --backfill day=2026-01-01..yesterday`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completePipelines,
 	}
-	set, format := declareSet(command), declareRowFormat(command)
+	set, format, days := declareSet(command), declareRowFormat(command), declareBackfill(command)
 	only := command.Flags().StringSlice("only", nil, "write only the outputs of the datasets `NAME,...`")
+	reportFile := command.Flags().String("report", "", "write what the run did to `FILE` as JSON, even if it fails")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		params, err := assignments("set", *set)
-		if err != nil {
-			return err
-		}
-		return a.withContext(func(wc *wayang.Context) error {
-			return a.interruptible(command.Context(), func(ctx context.Context) error {
-				start, screen := time.Now(), a.newScreen()
-				options := wayang.PipelineOptions{
-					Params: params, Only: *only, Output: screen, Format: format.value, CSV: csvOptions(command),
-				}
-				plan, err := wc.With(screen.options()...).Pipeline(args[0], options).RunWithPlan(ctx)
-				if screen.clear(); err == nil && !a.flags.quiet {
-					a.summarize(plan, time.Since(start))
-				}
-				return err
-			})
+		return a.reported(command.Context(), *reportFile, args[0], func() (*wayang.Report, error) {
+			params, err := assignments("set", *set)
+			if err := errors.Join(err, days.check(params)); err != nil {
+				return nil, err
+			}
+			options := wayang.PipelineOptions{Params: params, Only: *only, Format: format.value, CSV: csvOptions(command)}
+			return a.run(command.Context(), pipelineRun{args[0], options, *days, *reportFile != ""})
 		})
 	}
 	return command
+}
+
+// pipelineRun is what wayang run is asked to do.
+type pipelineRun struct {
+	file     string
+	options  wayang.PipelineOptions
+	backfill backfill
+	reports  bool
+}
+
+// run may return no report, unless one is asked for and the job has started.
+func (a *app) run(ctx context.Context, run pipelineRun) (report *wayang.Report, err error) {
+	err = a.withContext(func(wc *wayang.Context) error {
+		return a.interruptible(ctx, func(ctx context.Context) (err error) {
+			screen := a.newScreen()
+			defer screen.clear()
+			wc, run.options.Output = wc.With(screen.options()...), screen
+			var plan *wayang.Plan
+			switch {
+			case run.backfill.param != "":
+				report, err = a.runBackfill(ctx, wc, run.backfill, run.file, run.options)
+			case run.reports:
+				report, err = wc.Pipeline(run.file, run.options).RunWithReport(ctx)
+				plan = (*wayang.Plan)(report.Plan)
+			default:
+				plan, err = wc.Pipeline(run.file, run.options).RunWithPlan(ctx)
+			}
+			if err == nil && plan != nil {
+				screen.summarize(plan)
+			}
+			return err
+		})
+	})
+	return report, err
 }
 
 func (a *app) validateCommand() *cobra.Command {

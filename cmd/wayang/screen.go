@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"text/tabwriter"
@@ -12,6 +14,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/wayang/wayang"
+	"github.com/wayang/wayang/internal/job/planview"
+	"github.com/wayang/wayang/platforms"
 )
 
 // terminalOf returns the descriptor of a stream that is a terminal.
@@ -58,11 +62,14 @@ func (s *screen) Write(rows []byte) (int, error) {
 func (s *screen) show(plan *wayang.Plan) {
 	parts := []string{time.Since(s.start).Round(100 * time.Millisecond).String()}
 	for _, stage := range plan.Stages {
-		if part := fmt.Sprintf("stage %d of %d on %s", stage.ID, len(plan.Stages), stage.Platform); stage.Actual.Done {
+		if stage.Actual.Done || len(stage.Checks) > 0 {
 			continue
-		} else if stage.Actual.Rows > 0 {
-			parts = append(parts, part+": "+humanize.Comma(stage.Actual.Rows)+" rows")
-		} else {
+		}
+		part := cmp.Or(stage.Dataset, fmt.Sprintf("stage %d of %d", stage.ID, len(plan.Stages))) + " on " + stage.Platform
+		if stage.Actual.Rows > 0 {
+			part += ": " + humanize.Comma(stage.Actual.Rows) + " rows"
+		}
+		if !slices.Contains(parts, part) {
 			parts = append(parts, part)
 		}
 	}
@@ -86,18 +93,31 @@ func (s *screen) clear() {
 	s.showing, s.closed = false, true
 }
 
-// summarize writes the rows and time of each stage.
-func (a *app) summarize(plan *wayang.Plan, elapsed time.Duration) {
+// summarize writes the rows and time of each output, and of each stage that took rows from another engine.
+func (s *screen) summarize(plan *wayang.Plan) {
+	s.clear()
 	var summary strings.Builder
-	columns := tabwriter.NewWriter(&summary, 0, 0, 2, ' ', 0)
+	columns, rules := tabwriter.NewWriter(&summary, 0, 0, 2, ' ', 0), 0
 	for _, stage := range plan.Stages {
-		line := fmt.Sprintf("stage %d\t%s\t%s rows\t%s", stage.ID, stage.Platform,
-			humanize.Comma(stage.Actual.Rows), stage.Actual.Elapsed.Round(time.Millisecond))
-		if stage.Target != "" {
-			line += "\twritten to " + stage.Target
+		rules += len(stage.Checks)
+		isRead := func(other wayang.Stage) bool { return slices.Contains(other.Inputs, stage.ID) }
+		var fate string
+		switch {
+		case stage.Target != "":
+			fate = "written to " + stage.Target
+		case stage.Output:
+			fate = "printed"
+		case stage.Platform != platforms.Go && slices.ContainsFunc(plan.Stages, isRead):
+			fate = "read from " + stage.Platform
+		default:
+			continue
 		}
-		_, _ = fmt.Fprintln(columns, line)
+		_, _ = fmt.Fprintf(columns, "%s\t%s\t%s\t%s\n", cmp.Or(stage.Dataset, fmt.Sprint("stage ", stage.ID)),
+			planview.Count(float64(stage.Actual.Rows), "row"), stage.Actual.Elapsed.Round(time.Millisecond), fate)
 	}
 	_ = columns.Flush() // into memory
-	a.say("\n%sdone in %s\n", &summary, elapsed.Round(time.Millisecond))
+	if rules > 0 {
+		summary.WriteString(planview.Count(float64(rules), "rule") + " checked\n")
+	}
+	s.inform(fmt.Sprintf("\n%sdone in %s", &summary, time.Since(s.start).Round(time.Millisecond)))
 }

@@ -7,11 +7,13 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/samber/lo"
 
 	"github.com/wayang/wayang/compiler"
 	"github.com/wayang/wayang/compiler/yaml/internal/tree"
+	"github.com/wayang/wayang/internal/base/relative"
 	"github.com/wayang/wayang/internal/base/suggest"
 	"github.com/wayang/wayang/operators"
 )
@@ -89,7 +91,13 @@ func (c *compilation) valueOf(p param, what string) (*argument, error) {
 }
 
 func (c *compilation) newArgument(p param, written string) (*argument, error) {
-	written = resolveTime(lo.FromPtrOr(p.Type, guessType(p.Default.Node)), written, c.binder.Now)
+	at, isRelative := relative.Time(written, c.binder.Now)
+	switch t := lo.FromPtrOr(p.Type, guessType(p.Default.Node)); {
+	case isRelative && t.Kind == operators.KindDate:
+		written = at.Format(time.DateOnly)
+	case isRelative && t.IsInstant():
+		written = at.Format(time.DateTime)
+	}
 	literal, err := p.literal(written)
 	if err != nil {
 		return nil, err

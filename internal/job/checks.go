@@ -94,6 +94,19 @@ func (c *checks) failure() error {
 	return errors.Join(errs...)
 }
 
+// withBrokenRules adds to the error of an attempt, which may be nil, the rules that were found broken before it failed
+// in another way. They often explain that failure.
+func (p *planned) withBrokenRules(err error) error {
+	if err == nil || p == nil || p.checks.complete {
+		return err
+	}
+	broken := p.checks.failure()
+	if broken == nil {
+		return err
+	}
+	return errors.Join(broken, err)
+}
+
 // String returns the rule, and a line for each example.
 func (f *finding) String() string {
 	lines := append([]string{f.Text + f.of.Via}, f.examples...)

@@ -9,6 +9,7 @@ import (
 	"github.com/wayang/wayang/compiler"
 	"github.com/wayang/wayang/compiler/build"
 	"github.com/wayang/wayang/compiler/sql"
+	"github.com/wayang/wayang/compiler/yaml"
 	"github.com/wayang/wayang/internal/compute/govalue"
 	"github.com/wayang/wayang/internal/job/catalog"
 	"github.com/wayang/wayang/internal/job/incremental"
@@ -33,6 +34,10 @@ type Compilation struct {
 	missed   []*absence
 	standIns map[*operators.Table]*absence
 	shapes   [][]operators.Field
+
+	roots    []operators.Node // as they were compiled, without extraRoots
+	datasets []yaml.Dataset   // of the job's pipelines
+	topics   []*operators.Target
 
 	relations  map[*Recipe]compiled
 	placed     build.Placed

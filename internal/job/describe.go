@@ -39,6 +39,7 @@ func (p *planned) describe() (*explain.Plan, error) {
 		if err = cmp.Or(err, p.interrupted()); err != nil {
 			return nil, err
 		}
+		p.names.describe(progress.Stage, &stage)
 		if p.execution != nil {
 			stage.Actual = &explain.Actual{
 				Rows: progress.Rows, Bytes: progress.Bytes, Elapsed: progress.Elapsed, Done: progress.Done,
@@ -90,7 +91,7 @@ func describeStage(progress executor.Progress, ids stageIDs) (explain.Stage, err
 	statement, err := stage.Platform.Describe(&stage.Stage)
 	described := explain.Stage{
 		ID: ids.ofStage[stage], Platform: profile.Name, Engine: profile.Engine, Statement: statement,
-		Inputs: []int{}, Columns: []string{}, Output: len(stage.Outputs) > 0, Checkpoint: progress.Table != nil,
+		Inputs: []int{}, Columns: []string{}, Checkpoint: progress.Table != nil,
 		Estimate: explain.Estimate{
 			Rows: math.Round(rows.Mid), LowRows: math.Floor(rows.Low), HighRows: math.Ceil(rows.High),
 			Confidence: rows.Confidence, Bytes: math.Round(stage.Bytes), Cost: stage.Cost,

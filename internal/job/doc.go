@@ -11,7 +11,10 @@
 // changes, before any row has reached the caller. So whatever must be the same for a whole job belongs in the run. A
 // platform keeps such state in a [platforms.Snapshot], which the run holds.
 //
+// After a transient fault, a call may make another run (retry.go). A run that has committed or delivered anything is
+// never repeated in either way.
+//
 // An attempt compiles each [Recipe] once (recipe.go), hands the graph to the optimizer (plan.go), and has package
 // executor run the plan and commit its sinks (execute.go). describe.go turns a plan into data, which package planview
-// renders.
+// renders, and report.go does the same for what a run did.
 package job

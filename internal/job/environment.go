@@ -45,6 +45,7 @@ type Settings struct {
 	Report     func(message string)
 	Progress   func(*explain.Plan)
 	Resident   []string
+	Retries    *int // nil for the default
 	Reasons    bool
 	Peek       bool
 	Paths      bool

@@ -23,6 +23,10 @@ func (p *planned) execute() error {
 	}
 	p.execution = executor.New(p.plan, p.env.Memory, p.env.SpillDir)
 	p.execution.Share(&p.snapshots, p.readsGuesses())
+	p.execution.Log(&p.commits)
+	if p.beforeCommit != nil {
+		p.commits.Before = func() error { return p.beforeCommit(p) }
+	}
 	stop := p.reportProgress()
 	if p.purpose == toTry {
 		err = p.execution.Try(p.ctx, isGatherer)
@@ -107,10 +111,12 @@ func (p *planned) delivered() bool {
 	}
 	for _, progress := range p.execution.Progress() {
 		for _, output := range progress.Stage.Outputs {
-			_, asserts := output.Handle.(*checkSink)
-			_, startsAfresh := output.Handle.(Gatherer)
-			if progress.Rows > 0 && !startsAfresh && !asserts {
-				return true
+			switch output.Handle.(type) {
+			case *checkSink, *rowCount, Gatherer:
+			default:
+				if progress.Rows > 0 {
+					return true
+				}
 			}
 		}
 	}

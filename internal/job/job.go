@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/wayang/wayang/internal/base/guard"
 	"github.com/wayang/wayang/internal/job/verbatim"
@@ -66,8 +67,20 @@ const (
 	toCommit                // everything runs, and the sinks are committed
 )
 
+// call is what one call of a job's method asks for.
+type call struct {
+	purpose      purpose
+	use          func(*planned) error // is given each attempt's plan
+	beforeCommit func(*planned) error // may be nil
+	counting     bool                 // whether the rows of every dataset are wanted
+	now          time.Time
+}
+
 // Run runs the job and commits its sinks.
-func (j *Job) Run(ctx context.Context) error { return j.attempts(ctx, toCommit, (*planned).execute) }
+func (j *Job) Run(ctx context.Context) error {
+	_, err := j.retrying(ctx, call{purpose: toCommit, use: (*planned).execute})
+	return err
+}
 
 // RunWithPlan is Run that also returns the plan, with what each stage did.
 func (j *Job) RunWithPlan(ctx context.Context) (*explain.Plan, error) { return j.plan(ctx, toCommit) }
@@ -79,7 +92,7 @@ func (j *Job) Analyze(ctx context.Context) (*explain.Plan, error) { return j.pla
 func (j *Job) Explain(ctx context.Context) (*explain.Plan, error) { return j.plan(ctx, toPlan) }
 
 func (j *Job) plan(ctx context.Context, purpose purpose) (plan *explain.Plan, err error) {
-	err = j.attempts(ctx, purpose, func(p *planned) (err error) {
+	use := func(p *planned) (err error) {
 		if purpose != toPlan {
 			err = p.execute()
 		}
@@ -88,30 +101,28 @@ func (j *Job) plan(ctx context.Context, purpose purpose) (plan *explain.Plan, er
 		}
 		plan, err = p.explain()
 		return err
-	})
+	}
+	_, err = j.retrying(ctx, call{purpose: purpose, use: use})
 	return plan, err
 }
 
-// attempts plans the job and uses the plan. It starts again for as long as the run can mend the failure and no row
-// has reached the caller.
-func (j *Job) attempts(ctx context.Context, purpose purpose, use func(*planned) error) (err error) {
-	if j == nil {
-		return ErrNoContext
-	}
+// attempts plans the job and uses the plan. It starts again for as long as the run can mend the failure and nothing
+// has left the job. It returns the last attempt's plan, if that had one.
+func (j *Job) attempts(ctx context.Context, call call) (last *planned, err error) {
 	defer guard.Recover(&err)
 	r := j.env.newRun(ctx)
 	defer r.close()
-	r.purpose = purpose
+	r.call = call
 	for {
-		p, err := j.attempt(r, use)
-		if err == nil || p.delivered() || p.consumedInput() || !r.mend(err) {
-			return err
+		last, err = j.attempt(r)
+		if err == nil || !last.leftNoTrace() || !r.mend(err) {
+			return last, err
 		}
 	}
 }
 
 // attempt returns a nil plan if it fails before it has one.
-func (j *Job) attempt(r *run, use func(*planned) error) (*planned, error) {
+func (j *Job) attempt(r *run) (*planned, error) {
 	c := r.newCompilation()
 	defer c.endAttempt()
 	p, err := j.prepare(c)
@@ -119,7 +130,7 @@ func (j *Job) attempt(r *run, use func(*planned) error) (*planned, error) {
 		c.markQueues()
 		return nil, err
 	}
-	return p, use(p)
+	return p, r.use(p)
 }
 
 // prepare compiles and plans the job.
@@ -128,7 +139,8 @@ func (j *Job) prepare(c *Compilation) (*planned, error) {
 	if err != nil {
 		return nil, verbatimTables{c}.blameGuess(err)
 	}
-	roots, err = verbatim.Rewrite(append(roots, c.extraRoots...), verbatimTables{c})
+	c.roots = roots
+	roots, err = verbatim.Rewrite(slices.Concat(roots, c.extraRoots, c.countRoots(roots)), verbatimTables{c})
 	if err != nil {
 		return nil, err
 	}

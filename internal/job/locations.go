@@ -79,6 +79,9 @@ func (c *Compilation) FileTarget(path string, options operators.WriteOptions) (*
 	if err != nil {
 		return nil, err
 	}
+	if connector != nil {
+		c.topics = append(c.topics, target)
+	}
 	if connector != nil && c.purpose == toTry {
 		target.Handle = platforms.SinkFunc(nil) // a topic shows even aborted records to most of its consumers
 	}

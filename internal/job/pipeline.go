@@ -35,6 +35,7 @@ func (c *Compilation) Pipeline(path string, options yaml.Options, printing Print
 	if err := c.checkOnly(program, document, path, options); err != nil {
 		return nil, err
 	}
+	c.datasets = append(c.datasets, program.Datasets...)
 	roots := slices.Clone(program.Roots)
 	return roots, c.connectPrints(roots, printing)
 }

@@ -19,6 +19,8 @@ type planned struct {
 	peek       bool                     // whether queues stay as they were
 	savesLoads bool                     // it is the job's own plan, and not that of an EXPLAIN in it
 	execution  *executor.Execution      // nil until it runs
+	names      datasetNames
+	commits    executor.Commits
 }
 
 func (c *Compilation) optimize(roots []operators.Node) (*planned, error) {
@@ -40,10 +42,13 @@ func (c *Compilation) optimize(roots []operators.Node) (*planned, error) {
 		return nil, err
 	}
 	checks := new(checks)
-	plan, err := optimizer.Optimize(c.ctx, checks.connect(roots), options)
+	plan, err := c.planWithCounts(checks.connect(roots), options)
 	if err != nil {
 		return nil, err
 	}
 	peek := c.env.Peek || c.purpose == toTry
-	return &planned{Compilation: c, plan: plan, checks: checks, planning: time.Since(start), rates: rates, peek: peek}, nil
+	return &planned{
+		Compilation: c, plan: plan, checks: checks, names: namesOf(c.datasets), planning: time.Since(start),
+		rates: rates, peek: peek,
+	}, nil
 }

@@ -14,10 +14,10 @@ import (
 
 // run holds what outlives an attempt: all that must be the same from a job's start to its end.
 type run struct {
-	ctx       context.Context
-	env       *Environment
-	purpose   purpose
-	now       time.Time
+	ctx context.Context
+	env *Environment
+	call
+	counted   bool // an attempt has counted the rows of some dataset
 	files     *files.System
 	printed   []*heldText
 	opened    map[string]platforms.Platform // those that a pipeline names
@@ -30,7 +30,7 @@ type run struct {
 
 func (e *Environment) newRun(ctx context.Context) *run {
 	r := &run{
-		env: e, now: time.Now(),
+		env: e, call: call{now: time.Now()},
 		files:  &files.System{Memory: e.Memory, SpillDir: e.SpillDir, Lakes: e.Lakes},
 		opened: map[string]platforms.Platform{}, widened: widenings{}, misfits: misfits{},
 	}
@@ -53,7 +53,8 @@ func (r *run) mend(err error) bool {
 		r.corrected = append(r.corrected, err.Error())
 		return true
 	}
-	return errors.Is(err, errCompileAgain) || r.files.Restart(err) || r.widened.learn(err) || r.misfits.learn(err)
+	return errors.Is(err, errCompileAgain) || r.files.Restart(err) || r.widened.learn(err) || r.misfits.learn(err) ||
+		r.stopCounting(err)
 }
 
 // close releases what the job opened for itself. The job's outcome is settled by then, so a failure is a warning.

@@ -22,6 +22,8 @@ type Stage struct {
 	ID        int      `json:"id"` // from 1
 	Platform  string   `json:"platform"`
 	Engine    string   `json:"engine"`
+	Dataset   string   `json:"dataset,omitempty"`   // the pipeline's dataset that the stage computes, checks or writes
+	Checks    []string `json:"checks,omitempty"`    // the rules whose bad rows the stage finds
 	Inputs    []int    `json:"inputs"`              // the stages whose rows move to this one
 	Operators string   `json:"operators"`           // as an indented tree
 	Statement string   `json:"statement,omitempty"` // what is sent to the engine

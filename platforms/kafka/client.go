@@ -16,6 +16,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
+
+	"github.com/wayang/wayang/platforms"
 )
 
 // client is a connection to the brokers of one topic.
@@ -116,7 +118,7 @@ func (c *client) ask(ctx context.Context, request func(context.Context) error) e
 }
 
 func (c *client) timedOut() error {
-	return fmt.Errorf("no broker answered within the timeout of %s", c.timeout)
+	return platforms.Transient(fmt.Errorf("no broker answered within the timeout of %s", c.timeout))
 }
 
 var errNoTopic = errors.New("the topic does not exist")

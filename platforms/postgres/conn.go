@@ -4,8 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -14,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/samber/lo"
 
+	"github.com/wayang/wayang/internal/base/netfault"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/sqlgen"
@@ -176,6 +176,13 @@ type serverError struct{ *pgconn.PgError }
 
 func (e serverError) Unwrap() error { return e.PgError }
 
+// Is reports whether the error may pass: a broken connection, a conflict between transactions, a lock that was not
+// free, too many clients, or a server that is stopping or starting.
+func (e serverError) Is(target error) bool {
+	const transient = "08000 08001 08003 08004 08006 40001 40P01 53300 55P03 57P01 57P02 57P03 57P05"
+	return target == platforms.ErrTransient && slices.Contains(strings.Fields(transient), e.Code)
+}
+
 func (e serverError) Error() string {
 	const invalidText = "22P02"
 	if _, raised, ok := strings.Cut(e.Message, failureMark); ok && e.Code == invalidText {
@@ -198,12 +205,15 @@ func explain(ctx context.Context, err error) error {
 		}
 		return serverError{fromServer}
 	}
+	lost := pgconn.Timeout(err) || netfault.Dropped(err) || errors.Is(err, pgconn.ErrConnClosed)
 	if refusal, ok := errors.AsType[*pgconn.ConnectError](err); ok {
 		// The driver's error holds the whole configuration, and has a line for each attempt.
-		return errors.New(strings.Join(strings.Fields(refusal.Error()), " "))
+		err = errors.New(strings.Join(strings.Fields(refusal.Error()), " "))
+	} else if lost {
+		err = fmt.Errorf("the connection to PostgreSQL was lost: %w", err)
 	}
-	if pgconn.Timeout(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, new(*net.OpError)) {
-		return fmt.Errorf("the connection to PostgreSQL was lost: %w", err)
+	if lost {
+		return platforms.Transient(err)
 	}
 	return err
 }

@@ -26,8 +26,18 @@ type write struct {
 	last       bool // its commit must follow those of the others
 }
 
+// Commits says which targets an execution has committed. It may be read once the execution has ended.
+type Commits struct {
+	// Before, if it is not nil, is called when every write is prepared and no target is committed yet.
+	Before func() error
+
+	Done   []string
+	Failed string // the target whose commit failed with Err
+	Err    error
+}
+
 // settle commits every write if nothing has failed, and otherwise aborts those that it can.
-func settle(ctx context.Context, writes []write, failure error) error {
+func (c *Commits) settle(ctx context.Context, writes []write, failure error) error {
 	// Preparing takes locks, so every job does it in the same order.
 	sorted := slices.Clone(writes)
 	slices.SortStableFunc(sorted, func(a, b write) int { return cmp.Compare(a.target, b.target) })
@@ -37,12 +47,15 @@ func settle(ctx context.Context, writes []write, failure error) error {
 	if failure == nil {
 		failure = context.Cause(ctx)
 	}
+	if failure == nil && c.Before != nil && slices.ContainsFunc(writes, func(w write) bool { return w.target != "" }) {
+		failure = c.Before()
+	}
 	// A database may still refuse its commit, for a lock or a constraint, so it goes before the files.
 	tables, others := lo.FilterReject(writes, func(w write, _ int) bool { return w.inDatabase })
 	last, first := lo.FilterReject(append(tables, others...), func(w write, _ int) bool { return w.last })
 	writes = append(first, last...)
 	if failure == nil {
-		writes, failure = commit(ctx, writes)
+		writes, failure = c.commit(ctx, writes)
 	}
 	for _, w := range writes {
 		err := cleanUp(ctx, w.Abort)
@@ -54,20 +67,20 @@ func settle(ctx context.Context, writes []write, failure error) error {
 }
 
 // commit commits the writes in order until one fails, and returns those that are not committed.
-func commit(ctx context.Context, writes []write) ([]write, error) {
+func (c *Commits) commit(ctx context.Context, writes []write) ([]write, error) {
 	// Once the first commit is under way, a cancellation would only leave the job half done.
 	ctx = context.WithoutCancel(ctx)
-	var committed []string
 	for i, w := range writes {
 		err := guard.Func(func() error { return w.Commit(ctx) })()
-		if err != nil && len(committed) > 0 {
-			err = fmt.Errorf("%w (already committed: %q)", err, committed)
+		if err != nil && len(c.Done) > 0 {
+			err = fmt.Errorf("%w (already committed: %q)", err, c.Done)
 		}
 		if err != nil {
+			c.Failed, c.Err = w.target, err
 			return writes[i:], err
 		}
 		if w.target != "" {
-			committed = append(committed, w.target)
+			c.Done = append(c.Done, w.target)
 		}
 	}
 	return nil, nil

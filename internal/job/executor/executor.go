@@ -37,11 +37,13 @@ type room struct {
 	snapshots *Snapshots
 	// commits says which sinks a trial commits. It is nil in a real run, which commits them all.
 	commits func(platforms.Sink) bool
+	log     *Commits
 }
 
 // New prepares to run a plan whose rows in this process draw on the given budget, and past it go to spillDir.
 func New(plan *optimizer.Plan, memory *platforms.Budget, spillDir string) *Execution {
 	room := room{memory: memory.Share(), spillDir: spillDir, disk: spill.NewDisk(spillDir), snapshots: new(Snapshots)}
+	room.log = new(Commits)
 	return &Execution{plan: plan, room: room}
 }
 
@@ -50,6 +52,9 @@ func New(plan *optimizer.Plan, memory *platforms.Budget, spillDir string) *Execu
 func (e *Execution) Share(snapshots *Snapshots, mayRestart bool) {
 	e.snapshots, e.mayRestart = snapshots, mayRestart
 }
+
+// Log has the execution note its commits.
+func (e *Execution) Log(commits *Commits) { e.log = commits }
 
 // HeldBytes returns how much of a budget the rows of one checkpoint may take.
 func HeldBytes(memory *platforms.Budget) int64 {

@@ -53,7 +53,7 @@ func (r *round) run(ctx context.Context) (err error) {
 	if r.commits != nil {
 		writes = forTrial(writes, r.commits)
 	}
-	return settle(ctx, writes, err)
+	return r.log.settle(ctx, writes, err)
 }
 
 // unavailableError says that a platform refused a round, of which nothing has run.

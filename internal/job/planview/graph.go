@@ -62,6 +62,9 @@ func graphOf(p *explain.Plan) *graph {
 			name: fmt.Sprint("stage", stage.ID), title: shortened(titleOf(stage)), lines: excerpt(stage.Operators),
 			colour: colourOf[stage.Platform], summary: summary(p, stage),
 		}
+		if len(stage.Checks) > 0 {
+			b.lines = excerpt(strings.Join(stage.Checks, "\n"))
+		}
 		boxOf[stage.ID], g.boxes = b, append(g.boxes, b)
 		for _, input := range stage.Inputs {
 			if from := boxOf[input]; from != nil {

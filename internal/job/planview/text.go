@@ -58,6 +58,12 @@ func titleOf(s explain.Stage) string {
 	if s.Engine != s.Platform {
 		title += " (" + s.Engine + ")"
 	}
+	switch {
+	case len(s.Checks) > 0:
+		title += " checks " + cmp.Or(s.Dataset, "rows")
+	case s.Dataset != "":
+		title += " for " + s.Dataset
+	}
 	if s.Checkpoint {
 		title += ", measured first"
 	}
@@ -107,6 +113,9 @@ func destinations(p *explain.Plan) map[int]string {
 	for _, stage := range p.Stages {
 		if stage.Output {
 			readers[stage.ID] = append(readers[stage.ID], "the result")
+		}
+		if len(stage.Checks) > 0 {
+			readers[stage.ID] = append(readers[stage.ID], "what breaks "+strings.Join(stage.Checks, "; "))
 		}
 		all[stage.ID] = cmp.Or(stage.Target, strings.Join(readers[stage.ID], " and "), "ended early")
 	}

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/wayang/wayang/internal/base/netfault"
 	"github.com/wayang/wayang/internal/base/redact"
 	"github.com/wayang/wayang/platforms"
 )
@@ -39,6 +40,9 @@ func (r *Refusal) Is(target error) bool {
 		return target == fs.ErrNotExist
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return target == fs.ErrPermission
+	case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway,
+		http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return target == platforms.ErrTransient
 	default:
 		return r.Status == http.StatusPreconditionFailed && target == platforms.ErrFileChanged
 	}
@@ -54,17 +58,20 @@ func Explain(service Service, err error) error {
 	if refusal := service.Refusal(err); refusal != nil {
 		return refusal
 	}
-	failed, sent := errors.AsType[*url.Error](err)
-	switch {
-	case errors.Is(err, context.Canceled):
+	if errors.Is(err, context.Canceled) {
 		return context.Canceled
-	case errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("the server did not answer in time: %w", context.DeadlineExceeded)
-	case sent:
-		return fmt.Errorf("the request failed: %w", failed.Err)
-	default:
-		return errors.New(redact.Text(err.Error()))
 	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return platforms.Transient(fmt.Errorf("the server did not answer in time: %w", context.DeadlineExceeded))
+	}
+	explained := errors.New(redact.Text(err.Error()))
+	if failed, sent := errors.AsType[*url.Error](err); sent {
+		explained = fmt.Errorf("the request failed: %w", failed.Err)
+	}
+	if netfault.Dropped(err) {
+		return platforms.Transient(explained)
+	}
+	return explained
 }
 
 func (s *store) explainWrite(err error) error {
