@@ -14,7 +14,7 @@ import (
 )
 
 // varying matches what differs from run to run: lengths of time with the blanks that align them, and times of day.
-var varying = regexp.MustCompile(` +[\d.]+[µm]?s\b|"(seconds|started)": ?["\d][^,}\n]*`)
+var varying = regexp.MustCompile(` +[\d.]+[µm]?s\b *|"(seconds|started)": ?["\d][^,}\n]*`)
 
 // TestProjects runs sessions in an empty folder. A line "# NAME" starts a file, and a line "$ COMMAND" runs wayang, cat,
 // mv, ls, or json, which shows some fields of a file.
