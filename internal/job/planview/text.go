@@ -22,6 +22,9 @@ func Text(p *explain.Plan) string {
 	var out strings.Builder
 	to := destinations(p)
 	for _, stage := range p.Stages {
+		if len(p.Stages) == 1 {
+			stage.Dataset = "" // it is the whole job, however many datasets that has
+		}
 		fmt.Fprintf(&out, "%s, cost %s\n", titleOf(stage), formatCost(p, stage.Estimate.Cost))
 		writeIndented(&out, "  ", stage.Operators)
 		writeIndented(&out, "  | ", stage.Statement)

@@ -13,6 +13,7 @@ import (
 	"github.com/wayang/wayang/internal/base/redact"
 	"github.com/wayang/wayang/internal/compute/spill"
 	"github.com/wayang/wayang/internal/storage/disk"
+	"github.com/wayang/wayang/internal/storage/formats/textfile"
 	"github.com/wayang/wayang/platforms"
 )
 
@@ -65,10 +66,11 @@ func kindOf(ctx context.Context, err error, began bool) string {
 		return "missing"
 	case is(platforms.ErrMemory, spill.ErrDisk, syscall.ENOSPC) || hasState(err, "53"):
 		return "resources"
+	case errors.As(err, new(textfile.ContentError)) || errors.As(err, new(*platforms.WrongGuessError)):
+		return "data"
 	case !began:
 		return "invalid"
-	case errors.As(err, new(platforms.Condition)) || errors.As(err, new(*platforms.WrongGuessError)) ||
-		hasState(err, "22", "23"):
+	case errors.As(err, new(platforms.Condition)) || hasState(err, "22", "23"):
 		return "data"
 	default:
 		return "other"

@@ -90,8 +90,14 @@ func columnAfter(text []byte, column int, eol byte) int {
 
 // Errorf returns an error at an offset in Data.
 func (c *Chunk) Errorf(offset int, format string, args ...any) error {
-	return fmt.Errorf("%s: %w", c.Place(offset), fmt.Errorf(format, args...))
+	return ContentError{fmt.Errorf("%s: %w", c.Place(offset), fmt.Errorf(format, args...))}
 }
+
+// ContentError is a fault in what a file holds, as opposed to one in getting at it.
+type ContentError struct{ error }
+
+// Unwrap returns the fault.
+func (e ContentError) Unwrap() error { return e.error }
 
 // Reject is told of a malformed row. It returns nil if the scan skips such rows, and otherwise the error to stop with.
 func (c *Chunk) Reject(cause error) error {
