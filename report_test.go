@@ -12,6 +12,7 @@ import (
 	"github.com/wayang/wayang"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
+	"github.com/wayang/wayang/platforms/vector"
 )
 
 // hangingUp is a topic whose connection is lost in each commit.
@@ -42,6 +43,15 @@ func TestACommitInDoubtIsNeverRepeated(t *testing.T) {
 	_, err = backfill.Run(t.Context(), func(time.Time) *wayang.Job { return job })
 	if err == nil || !strings.Contains(err.Error(), "while it was committing 2026-03-01") {
 		t.Errorf("the backfill resumed with %v", err)
+	}
+}
+
+func TestAJobThatHasDeliveredRowsIsNotRetried(t *testing.T) {
+	wc, _ := shop(t, nil, wayang.WithRetries(3))
+	sink := platforms.SinkFunc(func(*vector.Batch) error { return platforms.Transient(errors.New("hung up")) })
+	r, err := wc.Table("customers").To(sink).RunWithReport(t.Context())
+	if !errors.Is(err, platforms.ErrTransient) || r.Retries != 0 {
+		t.Errorf("got %v after %d retries", err, r.Retries)
 	}
 }
 

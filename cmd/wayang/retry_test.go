@@ -106,12 +106,6 @@ func TestALostConnectionDoublesNoRow(t *testing.T) {
 	schema.Exec(t, "CREATE TABLE numbers AS SELECT generate_series(1, 30000) AS n")
 	inFolder(t, map[string]string{"job.yaml": copyPipeline})
 	wantCopied(t, runReported(t, "--platform=db="+breakOnce(t, schema.URL, 300_000)), "30000,30000")
-
-	inFolder(t, map[string]string{"job.yaml": copyPipeline + "    - print: {}\n"})
-	r := runReported(t, "--format=csv", "--platform=db="+breakOnce(t, schema.URL, 300_000))
-	if r.Retries != 0 || r.Error == nil || r.Error.Kind != "transient" || r.Outputs[0].Status != "unchanged" {
-		t.Errorf("after printing rows: got %+v", r)
-	}
 }
 
 func TestOnlyFaultsThatMayPassAreRetried(t *testing.T) {

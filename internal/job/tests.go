@@ -30,7 +30,9 @@ func (e *Environment) TestPipeline(ctx context.Context, path string) ([]TestResu
 		return nil, err
 	}
 	// Nothing that leads to the real world is passed on, but the stores, for fixtures that are kept there.
-	apart := &Environment{e.Registry, Settings{Memory: e.Memory, SpillDir: e.SpillDir, Stores: e.Stores}}
+	apart := &Environment{e.Registry, Settings{
+		Memory: e.Memory, SpillDir: e.SpillDir, Stores: e.Stores, Lakes: e.Lakes, TimeZone: e.TimeZone,
+	}}
 	var results []TestResult
 	for _, name := range document.Tests() {
 		test := &pipelineTest{document: document, path: path, name: name}

@@ -49,7 +49,9 @@ type Error struct {
 func (e *Error) Error() string { return e.Message }
 
 // Is reports whether the failure may pass, because another connection has a lock.
-func (e *Error) Is(target error) bool { return target == platforms.ErrTransient && e.Code == lib.SQLITE_BUSY }
+func (e *Error) Is(target error) bool {
+	return target == platforms.ErrTransient && e.Code == lib.SQLITE_BUSY
+}
 
 // CannotWrite reports whether err says that SQLite could not make or change a file.
 func CannotWrite(err error) bool {
