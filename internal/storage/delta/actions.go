@@ -3,10 +3,11 @@ package delta
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
+
+	"github.com/goccy/go-json" // which reads a long log several times as fast as encoding/json
 
 	"github.com/wayang/wayang/platforms"
 )
@@ -108,7 +109,7 @@ func (t *table) readJSON(ctx context.Context, file platforms.StoreEntry) ([]acti
 }
 
 func parseActions(data []byte) ([]action, error) {
-	var actions []action
+	actions := make([]action, 0, bytes.Count(data, []byte("\n"))+1)
 	number := 0
 	for line := range bytes.Lines(data) {
 		number++
@@ -129,18 +130,6 @@ func parseActions(data []byte) ([]action, error) {
 		return nil, errors.New("the log is corrupt: the file is empty")
 	}
 	return actions, nil
-}
-
-func formatActions(actions []action) ([]byte, error) {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	for _, a := range actions {
-		if err := encoder.Encode(a); err != nil {
-			return nil, err
-		}
-	}
-	return data.Bytes(), nil
 }
 
 // infoOf returns what a commit says about itself, which may be nothing.

@@ -70,8 +70,12 @@ func (m *metadata) wantsCheckpoint(version int64) bool {
 	if err != nil || interval <= 0 {
 		interval = usualInterval
 	}
-	asJSON := !strings.EqualFold(m.Configuration["delta.checkpoint.writeStatsAsJson"], "false")
-	return version > 0 && version%interval == 0 && asJSON && !m.enables("delta.checkpoint.writeStatsAsStruct")
+	onlyAsJSON := m.writesStatsAsJSON() && !m.enables("delta.checkpoint.writeStatsAsStruct")
+	return version > 0 && version%interval == 0 && onlyAsJSON
+}
+
+func (m *metadata) writesStatsAsJSON() bool {
+	return !strings.EqualFold(m.Configuration["delta.checkpoint.writeStatsAsJson"], "false")
 }
 
 func (m *metadata) enables(property string) bool {
@@ -144,7 +148,7 @@ func (t *table) checkpointActions(ctx context.Context, s *state) ([]action, erro
 		kept := *file.add
 		kept.DataChange = false
 		actions = append(actions, action{Add: &kept})
-		live[logicalFile{unescape(kept.Path), kept.DeletionVector.id()}] = true
+		live[kept.logicalFile()] = true
 	}
 	log, err := t.read(ctx, s.segment, tombstonesPart)
 	if err != nil {
@@ -167,6 +171,8 @@ func (t *table) checkpointActions(ctx context.Context, s *state) ([]action, erro
 
 // logicalFile is what an add and a remove must share to cancel out.
 type logicalFile struct{ path, deletionVector string }
+
+func (a *add) logicalFile() logicalFile { return logicalFile{unescape(a.Path), a.DeletionVector.id()} }
 
 // lastCheckpoint spares other readers a listing of the whole log.
 type lastCheckpoint struct {

@@ -3,6 +3,7 @@ package delta
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"net/url"
 	"strconv"
@@ -45,6 +46,18 @@ func (t *table) Commit(ctx context.Context, base *lake.Snapshot, change *lake.Ch
 		}
 	}
 	return nil
+}
+
+func formatActions(actions []action) ([]byte, error) {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	for _, a := range actions {
+		if err := encoder.Encode(a); err != nil {
+			return nil, err
+		}
+	}
+	return data.Bytes(), nil
 }
 
 // create makes a commit file if there is none.

@@ -93,7 +93,7 @@ func (d *deletionVector) markInline(deleted vector.Bitmap, rows int64) error {
 func (t *table) locateVector(ctx context.Context, d *deletionVector) (place.Place, error) {
 	const idLength = 20
 	if d.StorageType == storedByPath {
-		return t.locate(ctx, t.root.Path, d.PathOrInlineDv)
+		return t.locate(ctx, d.PathOrInlineDv)
 	}
 	start := max(len(d.PathOrInlineDv)-idLength, 0)
 	decoded, _ := decodeZ85(d.PathOrInlineDv[start:])

@@ -46,14 +46,14 @@ func (t *table) inLog(name string) string { return path.Join(t.root.Path, lake.D
 // hadoopSchemes has our scheme for those that Hadoop spells otherwise.
 var hadoopSchemes = map[string]string{"s3a": "s3", "s3n": "s3", "abfs": "azblob", "abfss": "azblob", "az": "azblob"}
 
-// locate finds the file that an action names by a URI, which may be relative to a folder.
-func (t *table) locate(ctx context.Context, folder, uri string) (place.Place, error) {
+// locate finds the file that an action names by a URI, which may be relative to the table's folder.
+func (t *table) locate(ctx context.Context, uri string) (place.Place, error) {
 	scheme, _, isAbsolute := strings.Cut(uri, ":/")
 	if !isAbsolute || strings.ContainsAny(scheme, "/=%") {
 		name := unescape(uri)
 		switch {
 		case !strings.HasPrefix(name, "/"):
-			name = path.Join(folder, name)
+			name = path.Join(t.root.Path, name)
 		case !t.root.Local():
 			name = name[1:]
 		}

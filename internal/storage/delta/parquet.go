@@ -44,30 +44,43 @@ var leafTypes = map[reflect.Kind]operators.Type{
 }
 
 func columnOf(name string, t reflect.Type) formats.Column {
-	c := formats.Column{ID: -1, Name: name, StoredNames: []string{name}}
 	switch t.Kind() {
 	case reflect.Pointer:
 		return columnOf(name, t.Elem())
 	case reflect.Slice:
-		c.Children = []formats.Column{columnOf("element", t.Elem())}
-		c.Type = formats.NestedType(operators.KindList, c.Children)
+		return nestedColumn(name, operators.KindList, columnOf("element", t.Elem()))
 	case reflect.Map:
-		c.Children = []formats.Column{columnOf("key", t.Key()), columnOf("value", t.Elem())}
-		c.Type = formats.NestedType(operators.KindMap, c.Children)
+		return nestedColumn(name, operators.KindMap, columnOf("key", t.Key()), columnOf("value", t.Elem()))
 	case reflect.Struct:
+		var members []formats.Column
 		for field := range t.Fields() {
-			c.Children = append(c.Children, columnOf(nameOf(field), field.Type))
+			members = append(members, columnOf(nameOf(field), field.Type))
 		}
-		c.Type = formats.NestedType(operators.KindStruct, c.Children)
+		return structColumn(name, members...)
 	default:
-		c.Type = leafTypes[t.Kind()]
+		return namedColumn(name, leafTypes[t.Kind()])
 	}
+}
+
+// namedColumn returns a column that is found by its name.
+func namedColumn(name string, t operators.Type) formats.Column {
+	return formats.Column{ID: unnumbered, Name: name, Type: t, StoredNames: []string{name}}
+}
+
+func nestedColumn(name string, kind operators.Kind, children ...formats.Column) formats.Column {
+	c := namedColumn(name, formats.NestedType(kind, children))
+	c.Children = children
 	return c
+}
+
+func structColumn(name string, members ...formats.Column) formats.Column {
+	return nestedColumn(name, operators.KindStruct, members...)
 }
 
 func readParquet(ctx context.Context, file place.Place, wanted part) (actions []action, err error) {
 	columns, positions := wanted.columns()
 	err = lake.ReadFile(ctx, file, columns, func(batch *vector.Batch) error {
+		actions = slices.Grow(actions, batch.Len)
 		for i, v := range batch.Columns {
 			for row := range batch.Len {
 				if !v.IsNull(row) {
@@ -91,8 +104,8 @@ func decode(to reflect.Value, v *vector.Vector, row int) {
 		to.Set(reflect.New(to.Type().Elem()))
 		decode(to.Elem(), v, row)
 	case reflect.Struct:
-		for i, member := range v.Children {
-			decode(to.Field(i), member, row)
+		for i := range to.NumField() {
+			decode(to.Field(i), v.Children[i], row)
 		}
 	case reflect.Slice:
 		first, count := int(v.Offsets[row]), int(v.Offsets[row+1]-v.Offsets[row])

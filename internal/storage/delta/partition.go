@@ -54,10 +54,8 @@ func parsePartition(by *lake.Partitioning, keys []string, texts map[string]*stri
 	values := make([]operators.Value, len(keys))
 	for i, key := range keys {
 		text, given := texts[key]
-		for other := range texts {
-			if !given && strings.EqualFold(other, key) {
-				text, given = texts[other], true
-			}
+		if !given {
+			text = inAnyCase(texts, key)
 		}
 		if text == nil || *text == "" {
 			continue
@@ -74,6 +72,15 @@ func parsePartition(by *lake.Partitioning, keys []string, texts map[string]*stri
 		}
 	}
 	return values, nil
+}
+
+func inAnyCase(texts map[string]*string, key string) *string {
+	for other, text := range texts {
+		if strings.EqualFold(other, key) {
+			return text
+		}
+	}
+	return nil
 }
 
 func formatPartition(by *lake.Partitioning, keys []string, values []operators.Value) map[string]*string {

@@ -123,6 +123,8 @@ func (*table) StoredType(t operators.Type) (operators.Type, error) {
 	switch {
 	case t.Kind == operators.KindText:
 		return operators.Text, nil
+	case t.HasNanos(): // a value that has any is refused
+		return t.InMicros(), nil
 	case primitiveName(t) == "":
 		return t, fmt.Errorf("a Delta table has no type for %s; cast it to TEXT", t)
 	default:

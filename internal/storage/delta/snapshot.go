@@ -122,15 +122,18 @@ func (t *table) liveFiles(ctx context.Context, s segment) ([]liveFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	var files []liveFile
-	positions := map[string]int{} // by where the file is, since a path has many spellings
+	most := 0
+	for _, actions := range log {
+		most += len(actions)
+	}
+	files := make([]liveFile, 0, most)
+	positions := make(map[string]int, most) // by where the file is, since a path has many spellings
 	for _, actions := range log {
 		for _, a := range actions {
 			if a.Add == nil && a.Remove == nil {
 				continue
 			}
-			uri := a.path()
-			p, err := t.locate(ctx, t.root.Path, uri)
+			p, err := t.locate(ctx, a.path())
 			if err != nil {
 				return nil, err
 			}
@@ -164,21 +167,29 @@ func (t *table) Files(ctx context.Context, snapshot *lake.Snapshot, _ lake.Filte
 		return nil, err
 	}
 	keys, inexact := partitionKeys(&snapshot.Definition), s.widenedFloats()
+	parsed := t.readParsedStats(ctx, s, snapshot.Fields)
 	files := make([]*lake.File, len(live))
-	for i, f := range live {
-		file := &lake.File{Place: f.place, Size: f.Size, Rows: lake.Unknown, Partitioning: snapshot.Partitioning, Private: f.add}
-		file.Partition, err = parsePartition(snapshot.Partitioning, keys, f.PartitionValues)
-		if err != nil {
-			return nil, t.wrap(fmt.Errorf("the log is corrupt: the file %s: %w", f.place.Name(f.place.Path), err))
+	err = place.EachOf(ctx, len(live), func(i int) (err error) {
+		f := live[i]
+		file := &lake.File{
+			Place: f.place, Size: f.Size, Partitioning: snapshot.Partitioning, Private: f.add,
 		}
+		stats := fileStats{inexact: inexact}
 		if f.Stats != nil {
-			stats := fileStats{*f.Stats, inexact}
-			file.Stats, file.Rows = stats, stats.rows()
+			stats.text = *f.Stats
+		} else {
+			stats.text = parsed[f.logicalFile()]
 		}
+		file.Stats, file.Rows = stats, stats.rows()
 		if f.DeletionVector != nil {
 			file.PositionDeletes = []*lake.PositionDeletes{t.deletesOf(f)}
 		}
 		files[i] = file
-	}
-	return files, nil
+		file.Partition, err = parsePartition(snapshot.Partitioning, keys, f.PartitionValues)
+		if err != nil {
+			return t.wrap(fmt.Errorf("the log is corrupt: the file %s: %w", f.place.Name(f.place.Path), err))
+		}
+		return nil
+	})
+	return files, err
 }

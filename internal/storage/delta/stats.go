@@ -35,13 +35,21 @@ func count(number gjson.Result) int64 {
 }
 
 func (s fileStats) Column(field *lake.Field) lake.ColumnStats {
-	name := gjson.Escape(field.StoredName())
-	stats := lake.ColumnStats{Nulls: count(gjson.Get(s.text, "nullCount."+name)), NaNs: lake.Unknown}
+	stats, name := lake.NoStats, gjson.Escape(field.StoredName())
+	gjson.Parse(s.text).ForEach(func(kind, columns gjson.Result) bool {
+		switch kind.Str {
+		case "nullCount":
+			stats.Nulls = count(columns.Get(name))
+		case "minValues":
+			stats.Min = parseBound(field.Type, columns.Get(name))
+		case "maxValues":
+			stats.Max = parseBound(field.Type, columns.Get(name))
+		}
+		return true
+	})
 	if slices.Contains(s.inexact, field.StoredName()) {
-		return stats
+		stats.Min, stats.Max = nil, nil
 	}
-	stats.Min = parseBound(field.Type, gjson.Get(s.text, "minValues."+name))
-	stats.Max = parseBound(field.Type, gjson.Get(s.text, "maxValues."+name))
 	switch greatest := stats.Max.(type) {
 	case string: // it may be a prefix, perhaps with one of the characters that Spark puts after one
 		stats.Max = strings.TrimRight(greatest, "\x7f\uFFFD\U0010FFFF") + "\xff"

@@ -34,7 +34,7 @@ func (s *System) Table(ctx context.Context, text string, options operators.ReadO
 		return s.LakeTable(ctx, t, options)
 	}
 	if options.Version != nil || options.Timestamp != "" || options.Ref != "" {
-		return nil, p.Wrap(p.Path, errors.New("only a Delta or Iceberg table has earlier versions"))
+		return nil, p.Wrap(p.Path, errors.New("there is no Delta or Iceberg table, and only those have earlier versions"))
 	}
 	for {
 		a := s.current()

@@ -127,7 +127,7 @@ func (e evolution) field(field, given Field) (Field, error) {
 		return field, nil
 	case from.IsNested() && from.Kind == to.Kind:
 		return e.nested(field, given)
-	case from.IsNested() || to.IsNested():
+	case from.IsNested():
 		return e.mismatch(field, given)
 	}
 	stored, err := e.table.StoredType(from)
@@ -181,5 +181,5 @@ func widens(from, to operators.Type) bool {
 // which is all that an empty column of a CSV file has.
 func mayHold(column, values operators.Type) bool {
 	isText := values.Kind == operators.KindText && column.Kind != operators.KindUnsupported
-	return isText || table.Converts(values, column) || values.IsInstant() && column.IsInstant()
+	return isText || table.Converts(values, column) || values.IsTime() && column.IsTime()
 }

@@ -33,7 +33,8 @@ type File struct {
 	Private any
 }
 
-// Stats is what the metadata says about the columns of a file. A format decodes only the columns that are asked for.
+// Stats is what the metadata says about the columns of a file. A format decodes only the columns that are asked for. It
+// is safe for concurrent use.
 type Stats interface {
 	// Column describes one of the snapshot's top-level fields that is not nested.
 	Column(field *Field) ColumnStats

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/samber/lo"
 
 	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/place"
@@ -106,11 +109,12 @@ func ExpireTable(ctx context.Context, t Table, before time.Time) (Expiration, er
 	for _, file := range expiry.Needed {
 		needed[path.Base(file.Path)] = true
 	}
+	unused := slices.DeleteFunc(append(expiry.Unused, orphans...), func(file place.Place) bool {
+		return needed[path.Base(file.Path)]
+	})
 	var deleted atomic.Int64
-	err = place.Each(ctx, append(expiry.Unused, orphans...), func(file place.Place) error {
-		if needed[path.Base(file.Path)] {
-			return nil
-		}
+	distinct := lo.UniqBy(unused, func(file place.Place) string { return file.Identity(file.Path) })
+	err = place.Each(ctx, distinct, func(file place.Place) error {
 		_, err := file.Store.Stat(ctx, file.Path) // some stores do not tell whether there was a file to delete
 		if err != nil {
 			return file.Wrap(file.Path, place.IgnoreMissing(err))

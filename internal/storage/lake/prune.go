@@ -1,8 +1,11 @@
 package lake
 
 import (
+	"context"
 	"math"
+	"slices"
 
+	"github.com/wayang/wayang/internal/storage/place"
 	"github.com/wayang/wayang/operators"
 )
 
@@ -20,6 +23,19 @@ type partitionBound struct {
 
 func newPruner(bounds []Bound) *pruner {
 	return &pruner{bounds: bounds, projected: map[*Partitioning][]partitionBound{}}
+}
+
+// matching returns the files that may hold a row within some bounds. Decoding their statistics takes most of the time
+// of a lookup in a large table, so it is done in parallel.
+func matching(ctx context.Context, files []*File, bounds []Bound) ([]*File, error) {
+	const shareOfFiles = 512
+	shares := slices.Collect(slices.Chunk(slices.Clone(files), shareOfFiles))
+	err := place.EachOf(ctx, len(shares), func(i int) error {
+		pruner := newPruner(bounds)
+		shares[i] = slices.DeleteFunc(shares[i], func(file *File) bool { return !pruner.mayMatch(file) })
+		return nil
+	})
+	return slices.Concat(shares...), err
 }
 
 func (p *pruner) mayMatch(file *File) bool {

@@ -179,11 +179,12 @@ func (s *fileSet) Base(ctx context.Context, _ operators.ReadOptions, sample bool
 		return nil, nil
 	}
 	files, err := t.files(ctx)
+	if err == nil {
+		files, err = matching(ctx, files, t.keysInBase())
+	}
 	if err != nil {
 		return nil, err
 	}
-	pruner := newPruner(t.keysInBase())
-	files = slices.DeleteFunc(slices.Clone(files), func(file *File) bool { return !pruner.mayMatch(file) })
 	numbers := &table.Partition{Field: partitionColumn}
 	base := &table.Snapshot{
 		Fields:     append(formats.FieldsOf(t.fields), partitionColumn),

@@ -142,8 +142,7 @@ func (s *Source) prunedFiles(ctx context.Context, ofScan []platforms.Bound) ([]*
 	if err != nil {
 		return nil, err
 	}
-	pruner := newPruner(bounds)
-	return slices.DeleteFunc(slices.Clone(files), func(file *File) bool { return !pruner.mayMatch(file) }), nil
+	return matching(ctx, files, bounds)
 }
 
 // Address implements [platforms.FileSource]. It is that of the folder for new files.

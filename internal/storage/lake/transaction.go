@@ -300,7 +300,11 @@ func (t *Transaction) Abort(ctx context.Context) error {
 	entries, _ := folder.Store.List(ctx, folder.Path)
 	if len(entries) == 1 { // otherwise the marker stays, for the files of a rival or of a killed job
 		err = folder.Remove(ctx, t.marker().Path)
-		removeEmptyFolders(ctx, t.marker(), folder.At(folder.Parent(folder.Path)))
+		top := folder.Parent(folder.Path)
+		if t.table.Format() == Iceberg { // whose data folder lies in the table's
+			top = folder.Parent(top)
+		}
+		removeEmptyFolders(ctx, t.marker(), folder.At(top))
 	}
 	return err
 }
