@@ -35,6 +35,7 @@ func Suites() []Suite {
 		everydaySuite(),
 		freshSuite(),
 		copySuite(),
+		lakesSuite(),
 		placementSuite(),
 		wordCountSuite(),
 		stressSuite(),
