@@ -6,5 +6,9 @@
 //
 //	go test ./internal/testing/soak -v -timeout 1h -kills 1000 -races 200
 //
+// Delta and Iceberg tables get the same, and also race with deltalake and pyiceberg:
+//
+//	go test ./internal/testing/soak -v -run Lake -lake-kills 200 -lake-races 200
+//
 // S3 and PostgreSQL are those at WAYANG_TEST_S3 and WAYANG_TEST_POSTGRES.
 package soak

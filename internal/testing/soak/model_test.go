@@ -79,6 +79,7 @@ func (s state) reachable(ops []operation) []state {
 // target is a table, as a writer's process is told of it.
 type target struct {
 	Path     string // of a file or a folder
+	Format   string // of a lake table
 	Database string // the URL of one that has the table t
 }
 
@@ -106,7 +107,8 @@ func (t target) job(wc *wayang.Context, op operation) *wayang.Job {
 	case t.isFile():
 		return wc.SQL(query).ToFile(t.Path)
 	default:
-		return wc.SQL(query).ToFile(t.Path, wayang.WriteOptions{PartitionBy: []string{"part"}, Mode: mode, Key: key})
+		options := wayang.WriteOptions{Format: t.Format, PartitionBy: []string{"part"}, Mode: mode, Key: key}
+		return wc.SQL(query).ToFile(t.Path, options)
 	}
 }
 

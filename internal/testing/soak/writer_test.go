@@ -14,11 +14,11 @@ import (
 	"testing"
 
 	"github.com/wayang/wayang"
+	"github.com/wayang/wayang/internal/testing/laketest"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/postgres"
 	"github.com/wayang/wayang/platforms/sqlite"
-	"github.com/wayang/wayang/platforms/stores/s3"
 )
 
 // orderVariable makes the test binary a writer, and holds its order.
@@ -49,8 +49,7 @@ func TestMain(m *testing.M) {
 }
 
 func (t target) open() (*wayang.Context, error) {
-	wc := wayang.New(wayang.WithStore(s3.Open, "s3"),
-		wayang.WithOpener(sqlite.Open, "sqlite"), wayang.WithOpener(postgres.Open, "postgres"))
+	wc := laketest.NewContext().With(wayang.WithOpener(sqlite.Open, "sqlite"), wayang.WithOpener(postgres.Open, "postgres"))
 	if t.Database != "" {
 		return wc, wc.Connect("db", t.Database)
 	}
