@@ -2,12 +2,15 @@
 package postgres
 
 import (
+	"bufio"
 	"context"
 	"errors"
+	"io"
 	"runtime"
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
@@ -91,6 +94,10 @@ func parseURL(url string) (*pgxpool.Config, error) {
 	}
 	if strings.Contains(config.ConnConfig.User, ":") && config.ConnConfig.Password == "" {
 		return nil, errors.New("the PostgreSQL URL has a colon inside its user, and no password: write user:password@host")
+	}
+	// The driver's own buffer of 8 KiB costs a system call for every few dozen rows.
+	config.ConnConfig.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
+		return pgproto3.NewFrontend(bufio.NewReaderSize(r, 128<<10), w)
 	}
 	return config, nil
 }
