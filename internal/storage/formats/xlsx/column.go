@@ -17,6 +17,7 @@ const notAvailable = "#N/A"
 // column finds the type of a column from all of its cells, and then reads them.
 type column struct {
 	guess     *cell.Guess
+	looks     *cell.Guess // what the text cells would be in a CSV file
 	kinds     [failure + 1]bool
 	wordPlace string // of the first text that is no other value
 
@@ -43,6 +44,9 @@ func (c *column) observe(v value) bool {
 		return false
 	}
 	c.kinds[v.kind] = true
+	if v.kind == text {
+		c.looks.Add([]byte(v.text))
+	}
 	return c.guess.Add([]byte(v.text))
 }
 
@@ -62,6 +66,23 @@ func (c *column) guessedType() operators.Type {
 		return operators.Text
 	default:
 		return operators.Null
+	}
+}
+
+// doubt returns what a user should know about a column that is read as TEXT, or "".
+func (c *column) doubt() string {
+	word, others, odd := c.guess.FirstWord()
+	switch {
+	case c.typ.Kind != operators.KindText:
+		return ""
+	case c.looks.Type().Kind != operators.KindText:
+		return fmt.Sprintf("is read as TEXT, since it has cells that hold text; to read them as %s, give the option types",
+			c.looks.Type().Kind)
+	case odd:
+		return fmt.Sprintf("is read as TEXT, not %s, because of %s in cell %s; if that means NULL, list it in the "+
+			"option nulls", others.Kind, scalar.Quote(word), c.wordPlace)
+	default:
+		return c.looks.Doubt()
 	}
 }
 

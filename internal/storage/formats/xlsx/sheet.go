@@ -6,8 +6,11 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 // sheet is what it takes to read the cells of one sheet.
@@ -30,6 +33,12 @@ func (r *row) at(column int) value {
 		return r.values[column]
 	}
 	return value{}
+}
+
+func (r *row) isTotal() bool {
+	label, _ := lo.Find(r.values, value.filled)
+	return r.sums || slices.ContainsFunc([]string{"total", "totals", "subtotal", "grand total", "sum"},
+		func(word string) bool { return strings.EqualFold(word, strings.Trim(label.text, " :")) })
 }
 
 func (r *row) set(column int, v value) {

@@ -177,6 +177,25 @@ func usedColumns(rows []row) []int {
 
 // findHeader returns how many rows are a title, and whether the next is a header.
 func findHeader(head []row, columns []int, style cell.Style) (title int, hasHeader bool) {
+	// Titles, labels with their values and names of groups each fill few columns. A header then names them all.
+	first := slices.IndexFunc(head, func(r row) bool {
+		filled := lo.CountBy(r.values, value.filled)
+		return filled > max(2, len(columns)/2) || filled == len(columns)
+	})
+	isName := func(column int) bool { return head[first].at(column).kind == text }
+	if len(columns) == 1 && len(head) > 2 && head[1].number > head[0].number+1 && head[2].at(columns[0]).kind != text {
+		first = 1 // only an empty row tells a title from the name of a single column
+	}
+	if first > 0 && lo.EveryBy(columns, isName) {
+		title, hasHeader = judgeAsCSV(head[first:], columns, style)
+		if title == 0 && hasHeader {
+			return first, true
+		}
+	}
+	return judgeAsCSV(head, columns, style)
+}
+
+func judgeAsCSV(head []row, columns []int, style cell.Style) (title int, hasHeader bool) {
 	var grid []csv.GridRow
 	var positions []int // in head, of each row of the grid
 	add := func(position int, values []value) {

@@ -15,7 +15,6 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/internal/base/suggest"
 	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/formats/cell"
@@ -82,7 +81,7 @@ func (d *dataset) survey(ctx context.Context, t *table) error {
 	total := 0
 	err = t.readRows(ctx, w, func(r *row) error {
 		d.rows++
-		if r.sums {
+		if r.isTotal() {
 			total = r.number
 		}
 		for at, v := range r.values {
@@ -90,13 +89,13 @@ func (d *dataset) survey(ctx context.Context, t *table) error {
 				found[at] = d.match(t, at, "column"+strconv.Itoa(at+1-t.area.left))
 			}
 			if found[at] != nil && found[at].observe(v) {
-				found[at].wordPlace = t.name() + ", cell " + cellName(at, r.number)
+				found[at].wordPlace = cellName(at, r.number) + " of " + t.file.Name
 			}
 		}
 		return nil
 	})
 	if total > 0 {
-		platforms.Warn(ctx, fmt.Sprintf("%s: row %d adds up the rows above it, and is read like them; "+
+		platforms.Warn(ctx, fmt.Sprintf("%s: row %d looks like a total, and is read like any other; "+
 			"a filter or the option range leaves it out", t.name(), total))
 	}
 	d.sortFields(t, before)
@@ -115,7 +114,9 @@ func (d *dataset) match(t *table, at int, name string) *column {
 	if field < 0 {
 		field = len(d.fields)
 		d.fields = append(d.fields, operators.Field{Name: name})
-		d.columns = append(d.columns, &column{guess: cell.NewGuess(d.strict), nulls: d.options.Nulls})
+		d.columns = append(d.columns, &column{
+			guess: cell.NewGuess(d.strict), looks: cell.NewGuess(d.style), nulls: d.options.Nulls,
+		})
 	}
 	for len(t.columns) <= field {
 		t.columns = append(t.columns, -1)
@@ -149,12 +150,10 @@ func (d *dataset) settleTypes(ctx context.Context) error {
 		c.typ = c.guessedType()
 		c.typed = cell.NewParser(c.typ, d.strict, false)
 		c.spelled = c.typed
-		word, others, odd := c.guess.FirstWord()
 		if t, ok := declared[i]; ok {
 			c.typ, c.typed, c.spelled = t, cell.NewParser(t, d.strict, false), cell.NewParser(t, d.style, false)
-		} else if odd && c.typ.Kind == operators.KindText && c.has(number, boolean, date, timestamp, clock) {
-			platforms.Warn(ctx, fmt.Sprintf("%s: column %q is read as TEXT, not %s, because of %s; if that means "+
-				"NULL, list it in the option nulls", c.wordPlace, d.fields[i].Name, others.Kind, scalar.Quote(word)))
+		} else if doubt := c.doubt(); doubt != "" {
+			platforms.Warn(ctx, fmt.Sprintf("%s: column %q %s", d.tables[0].name(), d.fields[i].Name, doubt))
 		}
 		d.fields[i].Type = c.typ
 	}

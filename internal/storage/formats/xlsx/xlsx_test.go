@@ -105,6 +105,11 @@ func TestLayouts(t *testing.T) {
 			Name: "labels above", Want: want, Warning: "row 4 is taken",
 			File: book(t, append(rows{{"Sales"}, {"Printed", "today"}, {}}, plain...), merging("A1:B1")),
 		},
+		{
+			Name: "labels with no gap", Want: "a TEXT, b TEXT, n BIGINT / 'x' 'y' 1", Warning: "row 4 is taken",
+			File: book(t, rows{{"Sales"}, {"Printed", 2026}, {"By", "Ann"}, {"a", "b", "n"}, {"x", "y", 1}}),
+		},
+		{Name: "a title over one column", File: book(t, rows{{"Rates"}, {}, {"n"}, {1}}), Want: "n BIGINT / 1", Warning: "row 3 is"},
 		{Name: "no header", File: book(t, plain[1:]), Warning: "looks like data", Want: "column1 TEXT, column2 BIGINT / 'tea' 1 / 'cake' 2"},
 		{Name: "columns", File: book(t, plain[1:]), Options: operators.ReadOptions{Columns: []string{"item", "n"}}, Want: want},
 		{Name: "one column of text", File: book(t, rows{{"name"}, {"Ada"}, {"Bo"}}), Want: "name TEXT / 'Ada' / 'Bo'"},
@@ -148,6 +153,7 @@ func TestCells(t *testing.T) {
 	}
 	texttest.Run(t, Format, []texttest.Case{
 		{Name: "digits as text", File: column("007", "12"), Want: "x TEXT / '007' / '12'"},
+		{Name: "dates as text", File: column("31.01.2026"), Want: "x TEXT / '31.01.2026'", Warning: "to read them as DATE"},
 		{Name: "a number stored as text", File: column(7, "12"), Want: "x BIGINT / 7 / 12"},
 		{Name: "a word among numbers", File: column(7, "n/a"), Want: "x TEXT / '7' / 'n/a'", Warning: "cell A3"},
 		{Name: "Excel's spelling", File: withXML(t, `<row><c><v>1.1000000000000001</v></c></row>`), Want: "x DECIMAL(18,1) / 1.1"},
@@ -173,7 +179,7 @@ func TestCells(t *testing.T) {
 			Options: operators.ReadOptions{Types: map[string]operators.Type{"x": operators.Integer}},
 		},
 		{
-			Name: "formulas", Want: "x BIGINT / 2 / NULL / 2", Warning: "row 4 adds up",
+			Name: "formulas", Want: "x BIGINT / 2 / NULL / 2", Warning: "row 4 looks like a total",
 			File: withXML(t, `<row><c><f>1+1</f><v>2</v></c></row><row><c t="e"><f>NA()</f><v>#N/A</v></c></row>`+
 				`<row><c><f>SUM(A2:A3)</f><v>2</v></c></row>`),
 		},
