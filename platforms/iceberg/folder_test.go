@@ -110,6 +110,26 @@ func TestDefaults(t *testing.T) {
 		`1,7,14.20,true,\x00ff,4,1,;2,8,,,,,,`)
 }
 
+func TestNanosecondsAreKeptOrRefused(t *testing.T) {
+	u := newUser(t)
+	path := u.newPath()
+	const whole, fine = "2026-01-01 10:00:00.000001", "2026-01-01 10:00:00.000001002"
+	rows := func(at string) string { return "SELECT 1 AS id, CAST('" + at + "' AS TIMESTAMP(9)) AS at" }
+	u.append(path, rows(whole))
+	u.expectError(u.tryWrite(path, rows(fine), wayang.WriteOptions{Mode: wayang.Append}), `"at"`)
+	u.expect(u.read(path), "1,"+whole)
+
+	path = u.newPath()
+	u.append(path, "SELECT 1 AS id, DATE '2026-01-01' AS at", "day(at)")
+	u.edit(path, func(m object) {
+		m["schemas"].([]any)[0].(object)["fields"].([]any)[1].(object)["type"] = "timestamp_ns"
+		m["format-version"] = 3
+	})
+	u.append(path, rows(fine))
+	u.expect(u.read(path).Filter("at >= '2026-01-01'"), "1,2026-01-01 00:00:00;1,"+fine)
+	u.expect(u.read(path).Filter("at > '"+whole+"'"), "1,"+fine)
+}
+
 func TestManifestsStayFew(t *testing.T) {
 	u := newUser(t)
 	path := u.newPath()

@@ -37,6 +37,7 @@ var settings = map[string]string{
 	"spark.sql.parquet.int96RebaseModeInRead":              "CORRECTED",
 	"spark.sql.parquet.datetimeRebaseModeInWrite":          "CORRECTED",
 	"spark.sql.parquet.outputTimestampType":                "TIMESTAMP_MICROS",
+	"spark.sql.parquet.fieldId.write.enabled":              "true",
 	"spark.sql.parquet.writeLegacyFormat":                  "false",
 	"spark.sql.execution.topKSortFallbackThreshold":        "1000000",
 	"spark.sql.legacy.parameterSubstitution.constantsOnly": "false",

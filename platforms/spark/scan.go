@@ -14,6 +14,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/wayang/wayang/internal/storage/lake"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/spark/internal/connect"
@@ -23,16 +24,19 @@ import (
 var globEscapes = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 
 // scanStep reads files that the cluster sees, with every guess of Spark's turned off.
-func (p *platform) scanStep(n *operators.Scan) (*step, error) {
+func (p *platform) scanStep(n *operators.Scan, readers []operators.Node) (*step, error) {
 	if topic, ok := n.Table.Handle.(platforms.TopicSource); ok {
 		return p.topicStep(n, topic)
+	}
+	if slices.ContainsFunc(n.Cols, func(c operators.Column) bool { return isUntyped(c.Type) }) {
+		return nil, errors.New("Spark reads no column that lacks a type")
+	}
+	if source, ok := n.Table.Handle.(*lake.Source); ok {
+		return p.lakeStep(n, source, readers)
 	}
 	found, err := p.cluster.Files(context.Background(), n)
 	if err != nil {
 		return nil, err
-	}
-	if slices.ContainsFunc(n.Cols, func(c operators.Column) bool { return isUntyped(c.Type) }) {
-		return nil, errors.New("Spark reads no column that lacks a type")
 	}
 	source, names, err := sourceOf(found, n)
 	if err != nil {
@@ -55,25 +59,33 @@ func reading(source *connect.Relation_Read_Source) *connect.Relation {
 
 // sourceOf returns how Spark reads some files, and the SQL for each of the scan's columns.
 func sourceOf(found *platforms.PortableFiles, n *operators.Scan) (*connect.Relation_Read_Source, []string, error) {
-	source := &connect.Relation_Read_Source{
-		Format:  "parquet",
-		Options: map[string]string{"recursiveFileLookup": "true"},
-	}
+	source := parquetSource()
 	for _, address := range found.Paths {
-		name := path.Base(address)
-		if strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") || strings.HasSuffix(name, "._COPYING_") {
-			return nil, nil, fmt.Errorf("Spark takes %s for a hidden file", name)
-		}
-		address, err := hadoopPath(address)
+		pattern, err := pathToRead(address)
 		if err != nil {
 			return nil, nil, err
 		}
-		source.Paths = append(source.Paths, globEscapes.Replace(address))
+		source.Paths = append(source.Paths, pattern)
 	}
 	if found.Separator != 0 {
 		return source, asCSV(source, found, n), nil
 	}
 	return source, asParquet(source, found, n), nil
+}
+
+// parquetSource takes no columns from the names of folders.
+func parquetSource() *connect.Relation_Read_Source {
+	return &connect.Relation_Read_Source{Format: "parquet", Options: map[string]string{"recursiveFileLookup": "true"}}
+}
+
+// pathToRead returns the pattern that makes Spark read one file.
+func pathToRead(address string) (string, error) {
+	name := path.Base(address)
+	if strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") || strings.HasSuffix(name, "._COPYING_") {
+		return "", fmt.Errorf("Spark takes %s for a hidden file", name)
+	}
+	address, err := hadoopPath(address)
+	return globEscapes.Replace(address), err
 }
 
 // asParquet also declares the columns that are not read, from whose share Spark works out how large a scan is.
@@ -87,13 +99,15 @@ func asParquet(source *connect.Relation_Read_Source, found *platforms.PortableFi
 		schema = append(schema, quoteName(field.Name)+" "+name)
 	}
 	source.Schema = new(strings.Join(schema, ", "))
-	return lo.Map(n.Fields, func(at, _ int) string {
-		field := found.Fields[at]
-		if field.Type.IsFloat() { // keeps filters from the files' statistics, which leave out NaN and tell -0 from 0
-			return quoteName(field.Name) + " * " + castTo("1", field.Type)
-		}
-		return quoteName(field.Name)
-	})
+	return lo.Map(n.Fields, func(at, _ int) string { return storedValue(found.Fields[at].Name, found.Fields[at].Type) })
+}
+
+// storedValue returns the SQL for a column of Parquet files.
+func storedValue(name string, t operators.Type) string {
+	if t.IsFloat() { // keeps filters from the files' statistics, which leave out NaN and tell -0 from 0
+		return quoteName(name) + " * " + castTo("1", t)
+	}
+	return quoteName(name)
 }
 
 // asCSV reads texts and casts them, which needs no format for dates or numbers.

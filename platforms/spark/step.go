@@ -21,10 +21,10 @@ type step struct {
 
 // stepFor returns the step for a node, nil if the node is SQL, or the reason why Spark cannot run it. It touches no
 // engine. Readers has the consumers of each node of the stage, and is nil while planning.
-func (p *platform) stepFor(node operators.Node, _ map[operators.Node][]operators.Node) (*step, error) {
+func (p *platform) stepFor(node operators.Node, readers map[operators.Node][]operators.Node) (*step, error) {
 	switch n := node.(type) {
 	case *operators.Scan:
-		return p.scanStep(n)
+		return p.scanStep(n, readers[n])
 	case *operators.Unnest:
 		return p.unnestStep(n)
 	case *operators.Loop:

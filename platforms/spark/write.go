@@ -1,6 +1,7 @@
 package spark
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/wayang/wayang/internal/storage/files"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/spark/internal/connect"
@@ -23,8 +25,15 @@ const (
 	tidyTime   = time.Minute
 )
 
-// checkWrite accepts one Parquet file that the cluster sees.
+// checkWrite accepts one Parquet file, or a lake table, that the cluster sees.
 func (p *platform) checkWrite(n *operators.Write) error {
+	sink, err := files.LakeSink(context.Background(), n.Target)
+	if sink != nil {
+		_, err = p.planLakeWrite(context.Background(), n, sink, true)
+	}
+	if sink != nil || err != nil {
+		return err
+	}
 	address, compression, err := p.cluster.Target(n.Target)
 	if err == nil {
 		_, err = hadoopPath(address)
@@ -32,14 +41,19 @@ func (p *platform) checkWrite(n *operators.Write) error {
 	switch {
 	case err != nil:
 		return err
-	case !slices.Contains([]string{"none", "snappy", "gzip", "zstd"}, compression):
-		return fmt.Errorf("%s is not a compression that Spark is asked for", compression)
 	case len(n.Cols) == 0 || len(lo.FindDuplicatesBy(n.Cols, func(c operators.Column) string { return c.Name })) > 0:
 		return errors.New("a Parquet file needs columns, with names of their own")
 	case slices.ContainsFunc(n.Cols, func(c operators.Column) bool { return c.Name == "" || isUntyped(c.Type) }):
 		return errors.New("Spark writes no column that lacks a name or a type")
 	}
-	return checkColumns(n)
+	return cmp.Or(checkCompression(compression), checkColumns(n))
+}
+
+func checkCompression(compression string) error {
+	if !slices.Contains([]string{"none", "snappy", "gzip", "zstd"}, compression) {
+		return fmt.Errorf("%s is not a compression that Spark is asked for", compression)
+	}
+	return nil
 }
 
 func isUntyped(t operators.Type) bool {
@@ -50,6 +64,13 @@ func isUntyped(t operators.Type) bool {
 func (s *session) write(
 	ctx context.Context, n *operators.Write, views scope, emit platforms.Emit,
 ) (platforms.Pending, error) {
+	sink, err := files.LakeSink(ctx, n.Target)
+	if err != nil {
+		return nil, err
+	}
+	if sink != nil {
+		return s.writeLake(ctx, n, sink, views, emit)
+	}
 	parts, err := n.Target.Handle.(platforms.FileSink).OpenParts(ctx)
 	if err != nil {
 		return nil, err
@@ -58,10 +79,11 @@ func (s *session) write(
 	written, err := s.writeParts(ctx, n, views, parts.Folder())
 	if err != nil {
 		time.Sleep(settleTime)
-	} else if rows, err = parts.Join(ctx); err == nil && written != nil && *written != rows {
-		// Spark reports success even if some executors wrote to disks of their own.
-		err = fmt.Errorf("Spark wrote %d rows for %s, but %d arrived; does every executor share its folder, as sees= says?",
-			*written, n.Target.Name, rows)
+	} else {
+		rows, err = parts.Join(ctx)
+	}
+	if err == nil {
+		err = checkArrival(written, rows, n.Target)
 	}
 	if err == nil {
 		err = emit(&vector.Batch{Len: int(rows)})
@@ -74,7 +96,16 @@ func (s *session) write(
 	return parts, nil
 }
 
-// writeParts returns the number of rows, or nil if Spark, which counts them in the background, ends without it.
+// checkArrival compares the rows that were found with Spark's count, which may be nil. Spark reports success even if
+// some executors wrote to disks of their own.
+func checkArrival(written *int64, found int64, target *operators.Target) error {
+	if written == nil || *written == found {
+		return nil
+	}
+	return fmt.Errorf("Spark wrote %d rows for %s, but %d arrived; does every executor share its folder, as sees= says?",
+		*written, target.Name, found)
+}
+
 func (s *session) writeParts(ctx context.Context, n *operators.Write, views scope, folder string) (*int64, error) {
 	relation, err := s.queryOf(operators.Projection{Node: n.Input, Cols: n.Cols}, views)
 	if err != nil {
@@ -86,16 +117,25 @@ func (s *session) writeParts(ctx context.Context, n *operators.Write, views scop
 	if folder, err = hadoopPath(folder); err != nil {
 		return nil, err
 	}
-	counted := &connect.Relation_Observe{
-		Input: selecting(relation, named...), Name: rand.Text(),
-		Aggregates: []*connect.Expression{{Text: &connect.Expression_Text{Sql: "count(1)"}}},
-	}
 	_, compression, _ := s.cluster.Target(n.Target)
-	result, err := s.command(ctx, &connect.Command{Write: &connect.Command_Write{
-		Input: &connect.Relation{Observe: counted}, Format: "parquet", Path: &folder, Mode: errorIfExists,
-		// With longer bounds, Spark would drop a column's statistics, and the joined file would say it has no NULLs.
+	return s.writeCounted(ctx, parquetWrite(selecting(relation, named...), folder, compression))
+}
+
+func parquetWrite(rows *connect.Relation, folder, compression string) *connect.Command_Write {
+	return &connect.Command_Write{
+		Input: rows, Format: "parquet", Path: &folder, Mode: errorIfExists,
+		// With longer bounds, Spark would drop a column's statistics, and the file would say that it has no NULLs.
 		Options: map[string]string{"compression": compression, "parquet.statistics.truncate.length": "256"},
-	}})
+	}
+}
+
+// writeCounted returns the number of rows, or nil if Spark, which counts them in the background, ends without it.
+func (s *session) writeCounted(ctx context.Context, write *connect.Command_Write) (*int64, error) {
+	write.Input = &connect.Relation{Observe: &connect.Relation_Observe{
+		Input: write.Input, Name: rand.Text(),
+		Aggregates: []*connect.Expression{{Text: &connect.Expression_Text{Sql: "count(1)"}}},
+	}}
+	result, err := s.command(ctx, &connect.Command{Write: write})
 	if counts := lo.FirstOrEmpty(result.GetObserved()).GetValues(); len(counts) > 0 {
 		return counts[0].Long, err
 	}

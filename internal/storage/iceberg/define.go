@@ -19,6 +19,8 @@ func (t *table) StoredType(wanted operators.Type) (operators.Type, error) {
 	switch {
 	case wanted.Kind == operators.KindSmallInt:
 		return operators.Integer, nil
+	case wanted.HasNanos() && !t.keepsNanos.Load(): // a value that has any is then refused
+		return wanted.InMicros(), nil
 	case wanted.Kind == operators.KindNull, wanted.Kind == operators.KindText && !isUUID(wanted):
 		return operators.Text, nil
 	}

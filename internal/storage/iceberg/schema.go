@@ -127,6 +127,7 @@ var primitives = map[string]operators.Type{
 	"unknown": operators.Null, "boolean": operators.Boolean, "int": operators.Integer, "long": operators.BigInt,
 	"float": operators.Real, "double": operators.Double, "date": operators.Date, "time": operators.Time,
 	"timestamp": operators.Timestamp, "timestamptz": operators.TimestampTZ,
+	"timestamp_ns": operators.NanoTimestamp, "timestamptz_ns": operators.NanoTimestampTZ,
 	"string": operators.Text, "uuid": operators.UUID, "binary": operators.Bytes,
 }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/wayang/wayang/internal/base/suggest"
@@ -45,6 +46,8 @@ type table struct {
 	manifests memo[[]*entry]           // by path
 	positions memo[map[string][]int64] // of each data file, by the path of the delete file
 
+	keepsNanos atomic.Bool // the table was seen to have format version 3
+
 	mu    sync.Mutex
 	draft *version // once Define has described a new table
 }
@@ -65,6 +68,7 @@ func (t *table) Snapshot(ctx context.Context, at lake.AsOf) (*lake.Snapshot, err
 	if err != nil {
 		return nil, err
 	}
+	t.keepsNanos.Store(v.FormatVersion >= 3)
 	chosen, withSchema, err := v.choose(at)
 	if err != nil {
 		return nil, t.wrap(err)

@@ -33,11 +33,11 @@ func parseTransform(name string, source operators.Type) (lake.Transform, operato
 		return bucket(size), operators.Integer
 	case name == "truncate" && hasSize && (source.IsFixedPoint() || isString && !isUUID(source)):
 		return truncate(size), source
-	case name == "day" && source.IsInstant():
+	case name == "day" && source.IsTime():
 		return period(name), operators.Date
-	case (name == "year" || name == "month") && source.IsInstant():
+	case (name == "year" || name == "month") && source.IsTime():
 		return period(name), operators.Integer
-	case name == "hour" && source.IsInstant() && source.Kind != operators.KindDate:
+	case name == "hour" && source.IsTimestamp():
 		return period(name), operators.Integer
 	default:
 		return nil, source
@@ -91,6 +91,9 @@ func (b bucket) Apply(dst, src *vector.Vector) error {
 	var data []byte
 	return eachValue(dst, src, func(row int) error {
 		switch {
+		case src.Type.HasNanos(): // hashed as it would be without them
+			micros, _ := scalar.SplitNanos(src.Ints[row])
+			data = binary.LittleEndian.AppendUint64(data[:0], uint64(micros))
 		case counted:
 			data = binary.LittleEndian.AppendUint64(data[:0], uint64(src.Ints[row]))
 		case isEncoded:
@@ -155,13 +158,10 @@ type period string
 func (period) KeepsOrder() bool { return true }
 
 func (p period) Apply(dst, src *vector.Vector) error {
-	const epochYear, monthsPerYear = 1970, 12
-	var unit int64 = microsPerDay
-	switch {
-	case src.Type.Kind == operators.KindDate:
-		unit = 1
-	case p == "hour":
-		unit = microsPerHour
+	const epochYear, monthsPerYear, hoursPerDay = 1970, 12, 24
+	unit := unitsPerDay(src.Type)
+	if p == "hour" {
+		unit /= hoursPerDay
 	}
 	byCalendar := p == "year" || p == "month"
 	return eachValue(dst, src, func(row int) error {

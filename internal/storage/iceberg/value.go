@@ -8,14 +8,11 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/operators"
 )
 
-const (
-	microsPerHour = 3_600_000_000
-	microsPerDay  = 24 * microsPerHour
-	int128Bytes   = 16
-)
+const int128Bytes = 16
 
 func isUUID(t operators.Type) bool { return t.Subtype == operators.SubtypeUUID }
 
@@ -116,19 +113,32 @@ func decodeNumber(t operators.Type, data []byte) operators.Value {
 
 // isCounted reports whether a type's values are held as an int64.
 func isCounted(t operators.Type) bool {
-	return t.IsInteger() || t.IsInstant() || t.Kind == operators.KindTime
+	return t.IsInteger() || t.IsTime() || t.Kind == operators.KindTime
 }
 
 // promoteInt returns an int or a date as a value of the type that it has been promoted to, or nil if it is none.
 func promoteInt(t operators.Type, n int32) operators.Value {
-	const mostDays = math.MaxInt64 / microsPerDay
 	switch {
 	case t.IsInteger() || t.Kind == operators.KindDate:
 		return int64(n)
-	case t.Kind == operators.KindTimestamp && -mostDays <= n && n <= mostDays:
-		return int64(n) * microsPerDay
+	case t.IsTimestamp():
+		midnight, fits := scalar.Mul64(int64(n), unitsPerDay(t)).Narrow()
+		if fits {
+			return midnight
+		}
+	}
+	return nil
+}
+
+// unitsPerDay returns what a day adds to a date or a timestamp.
+func unitsPerDay(t operators.Type) int64 {
+	switch {
+	case t.Kind == operators.KindDate:
+		return 1
+	case t.HasNanos():
+		return scalar.MicrosPerDay * scalar.NanosPerMicro
 	default:
-		return nil
+		return scalar.MicrosPerDay
 	}
 }
 
@@ -236,8 +246,10 @@ func avroTypeOf(t operators.Type, length int, name string) any {
 		return object{"type": "int", "logicalType": "date"}
 	case t.Kind == operators.KindTime:
 		return object{"type": "long", "logicalType": "time-micros"}
-	case t.IsInstant():
-		return object{"type": "long", "logicalType": "timestamp-micros", "adjust-to-utc": t.Kind == operators.KindTimestampTZ}
+	case t.HasNanos():
+		return object{"type": "long", "logicalType": "timestamp-nanos", "adjust-to-utc": t.HasZone()}
+	case t.IsTimestamp():
+		return object{"type": "long", "logicalType": "timestamp-micros", "adjust-to-utc": t.HasZone()}
 	}
 	primitive, err := primitiveName(t) // Avro has the same names for the rest
 	if err != nil || t.Kind == operators.KindNull {

@@ -24,6 +24,7 @@ func TestTransformsGiveTheSpecificationsValues(t *testing.T) {
 		{hashed, operators.Time, "22:31:08", hash(-662762989)},
 		{hashed, operators.Timestamp, "2017-11-16T22:31:08.000001", hash(-1207196810)},
 		{hashed, operators.TimestampTZ, "2017-11-16T14:31:08-08:00", hash(-2047944441)},
+		{hashed, operators.NanoTimestamp, "2017-11-16T22:31:08.000001001", hash(-1207196810)},
 		{hashed, operators.Text, "iceberg", hash(1210000089)},
 		{hashed, operators.UUID, "f79c3e09-677c-4bbd-a479-3f349cb785e7", hash(1488055340)},
 		{hashed, operators.Bytes, `\x00010203`, hash(-188683207)},
@@ -37,6 +38,7 @@ func TestTransformsGiveTheSpecificationsValues(t *testing.T) {
 		{"year", operators.Date, "1969-12-31", "-1"},
 		{"month", operators.Timestamp, "2017-11-16T22:31:08", "574"},
 		{"day", operators.Timestamp, "1969-12-31T23:59:59.999999", "1969-12-31"},
+		{"hour", operators.NanoTimestamp, "1969-12-31T22:59:59.999999999", "-2"},
 		{"hour", operators.Timestamp, "1969-12-31T23:00:00", "-1"},
 	} {
 		value, err := operators.ParseValue(c.t, c.value)

@@ -117,6 +117,14 @@ func (c Config) Target(target *operators.Target) (address, compression string, e
 	return address, compression, err
 }
 
+// CheckVisible fails unless the cluster sees an address, which is that of the named table or file.
+func (c Config) CheckVisible(address, name string) error {
+	if c.Visible(address) {
+		return nil
+	}
+	return unseen(name)
+}
+
 func unseen(name string) error {
 	return fmt.Errorf("the cluster does not see %s; if it can, add the folder to its URL as sees=", name)
 }

@@ -21,6 +21,7 @@ type leaf struct {
 	decode   plainDecoder
 	nanos    bool // each value starts with a count of nanoseconds
 	portable bool // every reader takes the same values from it
+	rebased  bool // its values are in Spark's legacy calendar
 }
 
 // order is how a leaf's stored values compare.

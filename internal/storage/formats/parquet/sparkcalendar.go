@@ -55,7 +55,7 @@ func (c sparkCalendar) apply(n *node) {
 		return
 	}
 	decode := n.leaf.decode
-	n.leaf.portable = false
+	n.leaf.portable, n.leaf.rebased = false, true
 	n.leaf.decode = func(v *vector.Vector, src []byte, count int) ([]byte, error) {
 		rest, err := decode(v, src, count)
 		if err != nil {

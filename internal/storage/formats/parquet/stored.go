@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parquet-go/parquet-go/format"
+
 	"github.com/wayang/wayang/internal/base/guard"
 	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/operators"
@@ -15,7 +17,7 @@ import (
 type StoredColumn struct {
 	Name string // empty if the file lacks the column
 	Type operators.Type
-	// Portable says that another program gets the column's values if it reads that name and type, and casts them.
+	// Portable says that Spark gets the column's values if it reads that name and type, and casts them.
 	Portable bool
 }
 
@@ -53,6 +55,8 @@ func (m Mapping) describe(f *file) []StoredColumn {
 		switch {
 		case n.leaf == nil, n.name == "", names[strings.ToLower(n.name)] > 1, n.typ.Kind == operators.KindNull:
 			stored[i].Portable = false
+		case n.leaf.physical == format.Int96 && !n.leaf.rebased: // which Spark writes by default, and reads as an instant
+			stored[i].Type = operators.TimestampTZ
 		case !n.leaf.portable, holdsBytes(wanted) && !n.typ.Equal(wanted):
 			stored[i].Portable = false
 		}

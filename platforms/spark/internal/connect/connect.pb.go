@@ -936,6 +936,7 @@ type Expression struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Literal       *Literal               `protobuf:"bytes,1,opt,name=literal,proto3" json:"literal,omitempty"`
 	Text          *Expression_Text       `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
+	Alias         *Expression_Alias      `protobuf:"bytes,6,opt,name=alias,proto3" json:"alias,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -980,6 +981,13 @@ func (x *Expression) GetLiteral() *Literal {
 func (x *Expression) GetText() *Expression_Text {
 	if x != nil {
 		return x.Text
+	}
+	return nil
+}
+
+func (x *Expression) GetAlias() *Expression_Alias {
+	if x != nil {
+		return x.Alias
 	}
 	return nil
 }
@@ -2018,6 +2026,7 @@ type Command_Write struct {
 	Format        string                 `protobuf:"bytes,2,opt,name=format,proto3" json:"format,omitempty"`
 	Path          *string                `protobuf:"bytes,3,opt,name=path,proto3,oneof" json:"path,omitempty"`
 	Mode          int32                  `protobuf:"varint,5,opt,name=mode,proto3" json:"mode,omitempty"`
+	PartitionBy   []string               `protobuf:"bytes,7,rep,name=partition_by,json=partitionBy,proto3" json:"partition_by,omitempty"`
 	Options       map[string]string      `protobuf:"bytes,9,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2079,6 +2088,13 @@ func (x *Command_Write) GetMode() int32 {
 		return x.Mode
 	}
 	return 0
+}
+
+func (x *Command_Write) GetPartitionBy() []string {
+	if x != nil {
+		return x.PartitionBy
+	}
+	return nil
 }
 
 func (x *Command_Write) GetOptions() map[string]string {
@@ -2652,6 +2668,66 @@ func (x *Expression_Text) GetSql() string {
 	return ""
 }
 
+type Expression_Alias struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Value         *Expression            `protobuf:"bytes,1,opt,name=value,proto3" json:"value,omitempty"`
+	Names         []string               `protobuf:"bytes,2,rep,name=names,proto3" json:"names,omitempty"`
+	Metadata      *string                `protobuf:"bytes,3,opt,name=metadata,proto3,oneof" json:"metadata,omitempty"` // as JSON
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Expression_Alias) Reset() {
+	*x = Expression_Alias{}
+	mi := &file_connect_proto_msgTypes[50]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Expression_Alias) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Expression_Alias) ProtoMessage() {}
+
+func (x *Expression_Alias) ProtoReflect() protoreflect.Message {
+	mi := &file_connect_proto_msgTypes[50]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Expression_Alias.ProtoReflect.Descriptor instead.
+func (*Expression_Alias) Descriptor() ([]byte, []int) {
+	return file_connect_proto_rawDescGZIP(), []int{15, 1}
+}
+
+func (x *Expression_Alias) GetValue() *Expression {
+	if x != nil {
+		return x.Value
+	}
+	return nil
+}
+
+func (x *Expression_Alias) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *Expression_Alias) GetMetadata() string {
+	if x != nil && x.Metadata != nil {
+		return *x.Metadata
+	}
+	return ""
+}
+
 type Literal_Array struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	ElementType   *DataType              `protobuf:"bytes,1,opt,name=element_type,json=elementType,proto3" json:"element_type,omitempty"`
@@ -2662,7 +2738,7 @@ type Literal_Array struct {
 
 func (x *Literal_Array) Reset() {
 	*x = Literal_Array{}
-	mi := &file_connect_proto_msgTypes[50]
+	mi := &file_connect_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2674,7 +2750,7 @@ func (x *Literal_Array) String() string {
 func (*Literal_Array) ProtoMessage() {}
 
 func (x *Literal_Array) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[50]
+	mi := &file_connect_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2713,7 +2789,7 @@ type Literal_Struct struct {
 
 func (x *Literal_Struct) Reset() {
 	*x = Literal_Struct{}
-	mi := &file_connect_proto_msgTypes[51]
+	mi := &file_connect_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2725,7 +2801,7 @@ func (x *Literal_Struct) String() string {
 func (*Literal_Struct) ProtoMessage() {}
 
 func (x *Literal_Struct) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[51]
+	mi := &file_connect_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2758,7 +2834,7 @@ type Literal_Numbers struct {
 
 func (x *Literal_Numbers) Reset() {
 	*x = Literal_Numbers{}
-	mi := &file_connect_proto_msgTypes[52]
+	mi := &file_connect_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2770,7 +2846,7 @@ func (x *Literal_Numbers) String() string {
 func (*Literal_Numbers) ProtoMessage() {}
 
 func (x *Literal_Numbers) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[52]
+	mi := &file_connect_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2809,7 +2885,7 @@ type Literal_Numbers_Ints struct {
 
 func (x *Literal_Numbers_Ints) Reset() {
 	*x = Literal_Numbers_Ints{}
-	mi := &file_connect_proto_msgTypes[53]
+	mi := &file_connect_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2821,7 +2897,7 @@ func (x *Literal_Numbers_Ints) String() string {
 func (*Literal_Numbers_Ints) ProtoMessage() {}
 
 func (x *Literal_Numbers_Ints) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[53]
+	mi := &file_connect_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2853,7 +2929,7 @@ type Literal_Numbers_Doubles struct {
 
 func (x *Literal_Numbers_Doubles) Reset() {
 	*x = Literal_Numbers_Doubles{}
-	mi := &file_connect_proto_msgTypes[54]
+	mi := &file_connect_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2865,7 +2941,7 @@ func (x *Literal_Numbers_Doubles) String() string {
 func (*Literal_Numbers_Doubles) ProtoMessage() {}
 
 func (x *Literal_Numbers_Doubles) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[54]
+	mi := &file_connect_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2897,7 +2973,7 @@ type MlFetch_Method struct {
 
 func (x *MlFetch_Method) Reset() {
 	*x = MlFetch_Method{}
-	mi := &file_connect_proto_msgTypes[56]
+	mi := &file_connect_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2909,7 +2985,7 @@ func (x *MlFetch_Method) String() string {
 func (*MlFetch_Method) ProtoMessage() {}
 
 func (x *MlFetch_Method) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[56]
+	mi := &file_connect_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2943,7 +3019,7 @@ type MlCommand_Fit struct {
 
 func (x *MlCommand_Fit) Reset() {
 	*x = MlCommand_Fit{}
-	mi := &file_connect_proto_msgTypes[57]
+	mi := &file_connect_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2955,7 +3031,7 @@ func (x *MlCommand_Fit) String() string {
 func (*MlCommand_Fit) ProtoMessage() {}
 
 func (x *MlCommand_Fit) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[57]
+	mi := &file_connect_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3001,7 +3077,7 @@ type MlCommand_Delete struct {
 
 func (x *MlCommand_Delete) Reset() {
 	*x = MlCommand_Delete{}
-	mi := &file_connect_proto_msgTypes[58]
+	mi := &file_connect_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3013,7 +3089,7 @@ func (x *MlCommand_Delete) String() string {
 func (*MlCommand_Delete) ProtoMessage() {}
 
 func (x *MlCommand_Delete) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[58]
+	mi := &file_connect_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3045,7 +3121,7 @@ type MlResult_Fitted struct {
 
 func (x *MlResult_Fitted) Reset() {
 	*x = MlResult_Fitted{}
-	mi := &file_connect_proto_msgTypes[59]
+	mi := &file_connect_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3057,7 +3133,7 @@ func (x *MlResult_Fitted) String() string {
 func (*MlResult_Fitted) ProtoMessage() {}
 
 func (x *MlResult_Fitted) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[59]
+	mi := &file_connect_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3092,7 +3168,7 @@ type MlRelation_Transform struct {
 
 func (x *MlRelation_Transform) Reset() {
 	*x = MlRelation_Transform{}
-	mi := &file_connect_proto_msgTypes[60]
+	mi := &file_connect_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3104,7 +3180,7 @@ func (x *MlRelation_Transform) String() string {
 func (*MlRelation_Transform) ProtoMessage() {}
 
 func (x *MlRelation_Transform) ProtoReflect() protoreflect.Message {
-	mi := &file_connect_proto_msgTypes[60]
+	mi := &file_connect_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3232,7 +3308,7 @@ const file_connect_proto_rawDesc = "" +
 	"\x06values\x18\x02 \x03(\v2\x15.wayang.spark.LiteralR\x06values\"e\n" +
 	"\x04Plan\x12,\n" +
 	"\x05query\x18\x01 \x01(\v2\x16.wayang.spark.RelationR\x05query\x12/\n" +
-	"\acommand\x18\x02 \x01(\v2\x15.wayang.spark.CommandR\acommand\"\xa1\x06\n" +
+	"\acommand\x18\x02 \x01(\v2\x15.wayang.spark.CommandR\acommand\"\xc4\x06\n" +
 	"\aCommand\x121\n" +
 	"\x05write\x18\x02 \x01(\v2\x1b.wayang.spark.Command.WriteR\x05write\x12A\n" +
 	"\vcreate_view\x18\x03 \x01(\v2 .wayang.spark.Command.CreateViewR\n" +
@@ -3241,12 +3317,13 @@ const file_connect_proto_rawDesc = "" +
 	"checkpoint\x18\x0e \x01(\v2 .wayang.spark.Command.CheckpointR\n" +
 	"checkpoint\x124\n" +
 	"\x06forget\x18\x0f \x01(\v2\x1c.wayang.spark.Command.ForgetR\x06forget\x12'\n" +
-	"\x02ml\x18\x11 \x01(\v2\x17.wayang.spark.MlCommandR\x02ml\x1a\x83\x02\n" +
+	"\x02ml\x18\x11 \x01(\v2\x17.wayang.spark.MlCommandR\x02ml\x1a\xa6\x02\n" +
 	"\x05Write\x12,\n" +
 	"\x05input\x18\x01 \x01(\v2\x16.wayang.spark.RelationR\x05input\x12\x16\n" +
 	"\x06format\x18\x02 \x01(\tR\x06format\x12\x17\n" +
 	"\x04path\x18\x03 \x01(\tH\x00R\x04path\x88\x01\x01\x12\x12\n" +
-	"\x04mode\x18\x05 \x01(\x05R\x04mode\x12B\n" +
+	"\x04mode\x18\x05 \x01(\x05R\x04mode\x12!\n" +
+	"\fpartition_by\x18\a \x03(\tR\vpartitionBy\x12B\n" +
 	"\aoptions\x18\t \x03(\v2(.wayang.spark.Command.Write.OptionsEntryR\aoptions\x1a:\n" +
 	"\fOptionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -3303,13 +3380,19 @@ const file_connect_proto_rawDesc = "" +
 	"aggregates\x18\x03 \x03(\v2\x18.wayang.spark.ExpressionR\n" +
 	"aggregates\x1a\x16\n" +
 	"\x04Held\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\"\x8a\x01\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"\xbd\x02\n" +
 	"\n" +
 	"Expression\x12/\n" +
 	"\aliteral\x18\x01 \x01(\v2\x15.wayang.spark.LiteralR\aliteral\x121\n" +
-	"\x04text\x18\x04 \x01(\v2\x1d.wayang.spark.Expression.TextR\x04text\x1a\x18\n" +
+	"\x04text\x18\x04 \x01(\v2\x1d.wayang.spark.Expression.TextR\x04text\x124\n" +
+	"\x05alias\x18\x06 \x01(\v2\x1e.wayang.spark.Expression.AliasR\x05alias\x1a\x18\n" +
 	"\x04Text\x12\x10\n" +
-	"\x03sql\x18\x01 \x01(\tR\x03sql\"\x8b\x06\n" +
+	"\x03sql\x18\x01 \x01(\tR\x03sql\x1a{\n" +
+	"\x05Alias\x12.\n" +
+	"\x05value\x18\x01 \x01(\v2\x18.wayang.spark.ExpressionR\x05value\x12\x14\n" +
+	"\x05names\x18\x02 \x03(\tR\x05names\x12\x1f\n" +
+	"\bmetadata\x18\x03 \x01(\tH\x00R\bmetadata\x88\x01\x01B\v\n" +
+	"\t_metadata\"\x8b\x06\n" +
 	"\aLiteral\x12\x1d\n" +
 	"\aboolean\x18\x03 \x01(\bH\x00R\aboolean\x88\x01\x01\x12\x17\n" +
 	"\x04byte\x18\x04 \x01(\x05H\x01R\x04byte\x88\x01\x01\x12\x1d\n" +
@@ -3402,7 +3485,7 @@ func file_connect_proto_rawDescGZIP() []byte {
 	return file_connect_proto_rawDescData
 }
 
-var file_connect_proto_msgTypes = make([]protoimpl.MessageInfo, 61)
+var file_connect_proto_msgTypes = make([]protoimpl.MessageInfo, 62)
 var file_connect_proto_goTypes = []any{
 	(*Empty)(nil),                        // 0: wayang.spark.Empty
 	(*User)(nil),                         // 1: wayang.spark.User
@@ -3454,17 +3537,18 @@ var file_connect_proto_goTypes = []any{
 	nil,                                  // 47: wayang.spark.Relation.Read.Source.OptionsEntry
 	nil,                                  // 48: wayang.spark.Relation.Query.ParametersEntry
 	(*Expression_Text)(nil),              // 49: wayang.spark.Expression.Text
-	(*Literal_Array)(nil),                // 50: wayang.spark.Literal.Array
-	(*Literal_Struct)(nil),               // 51: wayang.spark.Literal.Struct
-	(*Literal_Numbers)(nil),              // 52: wayang.spark.Literal.Numbers
-	(*Literal_Numbers_Ints)(nil),         // 53: wayang.spark.Literal.Numbers.Ints
-	(*Literal_Numbers_Doubles)(nil),      // 54: wayang.spark.Literal.Numbers.Doubles
-	nil,                                  // 55: wayang.spark.MlParameters.ValuesEntry
-	(*MlFetch_Method)(nil),               // 56: wayang.spark.MlFetch.Method
-	(*MlCommand_Fit)(nil),                // 57: wayang.spark.MlCommand.Fit
-	(*MlCommand_Delete)(nil),             // 58: wayang.spark.MlCommand.Delete
-	(*MlResult_Fitted)(nil),              // 59: wayang.spark.MlResult.Fitted
-	(*MlRelation_Transform)(nil),         // 60: wayang.spark.MlRelation.Transform
+	(*Expression_Alias)(nil),             // 50: wayang.spark.Expression.Alias
+	(*Literal_Array)(nil),                // 51: wayang.spark.Literal.Array
+	(*Literal_Struct)(nil),               // 52: wayang.spark.Literal.Struct
+	(*Literal_Numbers)(nil),              // 53: wayang.spark.Literal.Numbers
+	(*Literal_Numbers_Ints)(nil),         // 54: wayang.spark.Literal.Numbers.Ints
+	(*Literal_Numbers_Doubles)(nil),      // 55: wayang.spark.Literal.Numbers.Doubles
+	nil,                                  // 56: wayang.spark.MlParameters.ValuesEntry
+	(*MlFetch_Method)(nil),               // 57: wayang.spark.MlFetch.Method
+	(*MlCommand_Fit)(nil),                // 58: wayang.spark.MlCommand.Fit
+	(*MlCommand_Delete)(nil),             // 59: wayang.spark.MlCommand.Delete
+	(*MlResult_Fitted)(nil),              // 60: wayang.spark.MlResult.Fitted
+	(*MlRelation_Transform)(nil),         // 61: wayang.spark.MlRelation.Transform
 }
 var file_connect_proto_depIdxs = []int32{
 	1,  // 0: wayang.spark.AnalyzeRequest.user:type_name -> wayang.spark.User
@@ -3500,59 +3584,61 @@ var file_connect_proto_depIdxs = []int32{
 	24, // 30: wayang.spark.Relation.ml:type_name -> wayang.spark.MlRelation
 	16, // 31: wayang.spark.Expression.literal:type_name -> wayang.spark.Literal
 	49, // 32: wayang.spark.Expression.text:type_name -> wayang.spark.Expression.Text
-	50, // 33: wayang.spark.Literal.array:type_name -> wayang.spark.Literal.Array
-	51, // 34: wayang.spark.Literal.struct:type_name -> wayang.spark.Literal.Struct
-	52, // 35: wayang.spark.Literal.numbers:type_name -> wayang.spark.Literal.Numbers
-	0,  // 36: wayang.spark.DataType.double:type_name -> wayang.spark.Empty
-	0,  // 37: wayang.spark.DataType.text:type_name -> wayang.spark.Empty
-	55, // 38: wayang.spark.MlParameters.values:type_name -> wayang.spark.MlParameters.ValuesEntry
-	19, // 39: wayang.spark.MlFetch.object:type_name -> wayang.spark.MlObject
-	56, // 40: wayang.spark.MlFetch.methods:type_name -> wayang.spark.MlFetch.Method
-	57, // 41: wayang.spark.MlCommand.fit:type_name -> wayang.spark.MlCommand.Fit
-	21, // 42: wayang.spark.MlCommand.fetch:type_name -> wayang.spark.MlFetch
-	58, // 43: wayang.spark.MlCommand.delete:type_name -> wayang.spark.MlCommand.Delete
-	16, // 44: wayang.spark.MlResult.value:type_name -> wayang.spark.Literal
-	59, // 45: wayang.spark.MlResult.fitted:type_name -> wayang.spark.MlResult.Fitted
-	60, // 46: wayang.spark.MlRelation.transform:type_name -> wayang.spark.MlRelation.Transform
-	21, // 47: wayang.spark.MlRelation.fetch:type_name -> wayang.spark.MlFetch
-	26, // 48: wayang.spark.ConfigRequest.Settings.pairs:type_name -> wayang.spark.ConfigRequest.Setting
-	27, // 49: wayang.spark.ConfigRequest.Operation.set:type_name -> wayang.spark.ConfigRequest.Settings
-	29, // 50: wayang.spark.ArtifactRequest.Begin.first:type_name -> wayang.spark.ArtifactRequest.Chunk
-	45, // 51: wayang.spark.ExecuteResponse.Checkpointed.relation:type_name -> wayang.spark.Relation.Held
-	16, // 52: wayang.spark.ExecuteResponse.Observed.values:type_name -> wayang.spark.Literal
-	14, // 53: wayang.spark.Command.Write.input:type_name -> wayang.spark.Relation
-	39, // 54: wayang.spark.Command.Write.options:type_name -> wayang.spark.Command.Write.OptionsEntry
-	14, // 55: wayang.spark.Command.CreateView.input:type_name -> wayang.spark.Relation
-	14, // 56: wayang.spark.Command.Checkpoint.input:type_name -> wayang.spark.Relation
-	45, // 57: wayang.spark.Command.Forget.relation:type_name -> wayang.spark.Relation.Held
-	46, // 58: wayang.spark.Relation.Read.source:type_name -> wayang.spark.Relation.Read.Source
-	14, // 59: wayang.spark.Relation.Project.input:type_name -> wayang.spark.Relation
-	15, // 60: wayang.spark.Relation.Project.expressions:type_name -> wayang.spark.Expression
-	48, // 61: wayang.spark.Relation.Query.parameters:type_name -> wayang.spark.Relation.Query.ParametersEntry
-	14, // 62: wayang.spark.Relation.Observe.input:type_name -> wayang.spark.Relation
-	15, // 63: wayang.spark.Relation.Observe.aggregates:type_name -> wayang.spark.Expression
-	47, // 64: wayang.spark.Relation.Read.Source.options:type_name -> wayang.spark.Relation.Read.Source.OptionsEntry
-	15, // 65: wayang.spark.Relation.Query.ParametersEntry.value:type_name -> wayang.spark.Expression
-	17, // 66: wayang.spark.Literal.Array.element_type:type_name -> wayang.spark.DataType
-	16, // 67: wayang.spark.Literal.Array.elements:type_name -> wayang.spark.Literal
-	16, // 68: wayang.spark.Literal.Struct.elements:type_name -> wayang.spark.Literal
-	53, // 69: wayang.spark.Literal.Numbers.ints:type_name -> wayang.spark.Literal.Numbers.Ints
-	54, // 70: wayang.spark.Literal.Numbers.doubles:type_name -> wayang.spark.Literal.Numbers.Doubles
-	16, // 71: wayang.spark.MlParameters.ValuesEntry.value:type_name -> wayang.spark.Literal
-	18, // 72: wayang.spark.MlCommand.Fit.estimator:type_name -> wayang.spark.MlOperator
-	20, // 73: wayang.spark.MlCommand.Fit.parameters:type_name -> wayang.spark.MlParameters
-	14, // 74: wayang.spark.MlCommand.Fit.input:type_name -> wayang.spark.Relation
-	19, // 75: wayang.spark.MlCommand.Delete.objects:type_name -> wayang.spark.MlObject
-	19, // 76: wayang.spark.MlResult.Fitted.object:type_name -> wayang.spark.MlObject
-	19, // 77: wayang.spark.MlRelation.Transform.model:type_name -> wayang.spark.MlObject
-	18, // 78: wayang.spark.MlRelation.Transform.transformer:type_name -> wayang.spark.MlOperator
-	14, // 79: wayang.spark.MlRelation.Transform.input:type_name -> wayang.spark.Relation
-	20, // 80: wayang.spark.MlRelation.Transform.parameters:type_name -> wayang.spark.MlParameters
-	81, // [81:81] is the sub-list for method output_type
-	81, // [81:81] is the sub-list for method input_type
-	81, // [81:81] is the sub-list for extension type_name
-	81, // [81:81] is the sub-list for extension extendee
-	0,  // [0:81] is the sub-list for field type_name
+	50, // 33: wayang.spark.Expression.alias:type_name -> wayang.spark.Expression.Alias
+	51, // 34: wayang.spark.Literal.array:type_name -> wayang.spark.Literal.Array
+	52, // 35: wayang.spark.Literal.struct:type_name -> wayang.spark.Literal.Struct
+	53, // 36: wayang.spark.Literal.numbers:type_name -> wayang.spark.Literal.Numbers
+	0,  // 37: wayang.spark.DataType.double:type_name -> wayang.spark.Empty
+	0,  // 38: wayang.spark.DataType.text:type_name -> wayang.spark.Empty
+	56, // 39: wayang.spark.MlParameters.values:type_name -> wayang.spark.MlParameters.ValuesEntry
+	19, // 40: wayang.spark.MlFetch.object:type_name -> wayang.spark.MlObject
+	57, // 41: wayang.spark.MlFetch.methods:type_name -> wayang.spark.MlFetch.Method
+	58, // 42: wayang.spark.MlCommand.fit:type_name -> wayang.spark.MlCommand.Fit
+	21, // 43: wayang.spark.MlCommand.fetch:type_name -> wayang.spark.MlFetch
+	59, // 44: wayang.spark.MlCommand.delete:type_name -> wayang.spark.MlCommand.Delete
+	16, // 45: wayang.spark.MlResult.value:type_name -> wayang.spark.Literal
+	60, // 46: wayang.spark.MlResult.fitted:type_name -> wayang.spark.MlResult.Fitted
+	61, // 47: wayang.spark.MlRelation.transform:type_name -> wayang.spark.MlRelation.Transform
+	21, // 48: wayang.spark.MlRelation.fetch:type_name -> wayang.spark.MlFetch
+	26, // 49: wayang.spark.ConfigRequest.Settings.pairs:type_name -> wayang.spark.ConfigRequest.Setting
+	27, // 50: wayang.spark.ConfigRequest.Operation.set:type_name -> wayang.spark.ConfigRequest.Settings
+	29, // 51: wayang.spark.ArtifactRequest.Begin.first:type_name -> wayang.spark.ArtifactRequest.Chunk
+	45, // 52: wayang.spark.ExecuteResponse.Checkpointed.relation:type_name -> wayang.spark.Relation.Held
+	16, // 53: wayang.spark.ExecuteResponse.Observed.values:type_name -> wayang.spark.Literal
+	14, // 54: wayang.spark.Command.Write.input:type_name -> wayang.spark.Relation
+	39, // 55: wayang.spark.Command.Write.options:type_name -> wayang.spark.Command.Write.OptionsEntry
+	14, // 56: wayang.spark.Command.CreateView.input:type_name -> wayang.spark.Relation
+	14, // 57: wayang.spark.Command.Checkpoint.input:type_name -> wayang.spark.Relation
+	45, // 58: wayang.spark.Command.Forget.relation:type_name -> wayang.spark.Relation.Held
+	46, // 59: wayang.spark.Relation.Read.source:type_name -> wayang.spark.Relation.Read.Source
+	14, // 60: wayang.spark.Relation.Project.input:type_name -> wayang.spark.Relation
+	15, // 61: wayang.spark.Relation.Project.expressions:type_name -> wayang.spark.Expression
+	48, // 62: wayang.spark.Relation.Query.parameters:type_name -> wayang.spark.Relation.Query.ParametersEntry
+	14, // 63: wayang.spark.Relation.Observe.input:type_name -> wayang.spark.Relation
+	15, // 64: wayang.spark.Relation.Observe.aggregates:type_name -> wayang.spark.Expression
+	47, // 65: wayang.spark.Relation.Read.Source.options:type_name -> wayang.spark.Relation.Read.Source.OptionsEntry
+	15, // 66: wayang.spark.Relation.Query.ParametersEntry.value:type_name -> wayang.spark.Expression
+	15, // 67: wayang.spark.Expression.Alias.value:type_name -> wayang.spark.Expression
+	17, // 68: wayang.spark.Literal.Array.element_type:type_name -> wayang.spark.DataType
+	16, // 69: wayang.spark.Literal.Array.elements:type_name -> wayang.spark.Literal
+	16, // 70: wayang.spark.Literal.Struct.elements:type_name -> wayang.spark.Literal
+	54, // 71: wayang.spark.Literal.Numbers.ints:type_name -> wayang.spark.Literal.Numbers.Ints
+	55, // 72: wayang.spark.Literal.Numbers.doubles:type_name -> wayang.spark.Literal.Numbers.Doubles
+	16, // 73: wayang.spark.MlParameters.ValuesEntry.value:type_name -> wayang.spark.Literal
+	18, // 74: wayang.spark.MlCommand.Fit.estimator:type_name -> wayang.spark.MlOperator
+	20, // 75: wayang.spark.MlCommand.Fit.parameters:type_name -> wayang.spark.MlParameters
+	14, // 76: wayang.spark.MlCommand.Fit.input:type_name -> wayang.spark.Relation
+	19, // 77: wayang.spark.MlCommand.Delete.objects:type_name -> wayang.spark.MlObject
+	19, // 78: wayang.spark.MlResult.Fitted.object:type_name -> wayang.spark.MlObject
+	19, // 79: wayang.spark.MlRelation.Transform.model:type_name -> wayang.spark.MlObject
+	18, // 80: wayang.spark.MlRelation.Transform.transformer:type_name -> wayang.spark.MlOperator
+	14, // 81: wayang.spark.MlRelation.Transform.input:type_name -> wayang.spark.Relation
+	20, // 82: wayang.spark.MlRelation.Transform.parameters:type_name -> wayang.spark.MlParameters
+	83, // [83:83] is the sub-list for method output_type
+	83, // [83:83] is the sub-list for method input_type
+	83, // [83:83] is the sub-list for extension type_name
+	83, // [83:83] is the sub-list for extension extendee
+	0,  // [0:83] is the sub-list for field type_name
 }
 
 func init() { file_connect_proto_init() }
@@ -3568,13 +3654,14 @@ func file_connect_proto_init() {
 	file_connect_proto_msgTypes[32].OneofWrappers = []any{}
 	file_connect_proto_msgTypes[35].OneofWrappers = []any{}
 	file_connect_proto_msgTypes[46].OneofWrappers = []any{}
+	file_connect_proto_msgTypes[50].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_connect_proto_rawDesc), len(file_connect_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   61,
+			NumMessages:   62,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,70 @@
+package spark_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/wayang/wayang"
+	"github.com/wayang/wayang/platforms/delta"
+	"github.com/wayang/wayang/platforms/iceberg"
+)
+
+func connectWithLakes(t *testing.T, url string) *wayang.Context {
+	t.Helper()
+	return connectTo(t, url, wayang.WithTableFormat(iceberg.Format), wayang.WithTableFormat(delta.Format))
+}
+
+func TestExecutorsWriteAndReadLakeTables(t *testing.T) {
+	c := connectWithLakes(t, serverURL(t))
+	source := writeRows(t, c, filepath.Join(t.TempDir(), "a.parquet"), 6)
+	for format, partitionBy := range map[string][]string{
+		"iceberg": {"bucket(5, n)", "truncate(1, note)", "month(day)", "hour(local)", "bucket(3, instant)", "price"},
+		"delta":   {"even", "day", "local", "price"},
+	} {
+		rows := func(c *wayang.Context) *wayang.Table {
+			return c.Read(source).Select(`n, "Small One" AS small, price, wide, "a.b" AS note, day, local, instant, even`)
+		}
+		path := filepath.Join(t.TempDir(), "{a,b} %41+")
+		job := rows(c).ToFile(path, wayang.WriteOptions{Format: format, PartitionBy: partitionBy})
+		expectOnSpark(t, job)
+		check(t, job.Run(t.Context()))
+
+		// Replacing the partitions that go computes leaves none of Spark's files only if both compute the same ones.
+		expectEqualRows(t, inGo(c).Read(path).Sort("n").Drop("small"), rows(inGo(c)).Drop("small"))
+		check(t, rows(inGo(c)).Filter("n > 1").ToFile(path, wayang.WriteOptions{PartitionBy: partitionBy}).Run(t.Context()))
+		expectEqualRows(t, inGo(c).Read(path).Sort("n").Drop("small"), rows(inGo(c)).Drop("small"))
+
+		wider := rows(inGo(c)).Derive("n + 10 AS n, small * 5000000000 AS small, 'new' AS added")
+		check(t, wider.ToFile(path, wayang.WriteOptions{Mode: wayang.Append}).Run(t.Context()))
+		expectAsInGo(t, c, func(c *wayang.Context) *wayang.Table { return c.Read(path).Filter("price < 1.5").Sort("n") })
+
+		failing := rows(c).Derive("1 / (n - 6) AS n").ToFile(path, wayang.WriteOptions{Mode: wayang.Append})
+		expectFailure(t, failing.Run(t.Context()), "division by zero")
+		expectAsInGo(t, c, func(c *wayang.Context) *wayang.Table { return c.Read(path).Aggregate("count(*)") })
+	}
+}
+
+func TestLakeWorkThatStaysHere(t *testing.T) {
+	dir := t.TempDir()
+	c := connectWithLakes(t, "sc://127.0.0.1:1?sees="+filepath.Join(dir, "seen"))
+	rows := c.SQL("SELECT 1 AS id, 'a' AS name")
+	for _, write := range []struct {
+		options wayang.WriteOptions
+		on      string
+	}{
+		{wayang.WriteOptions{Format: "delta", Mode: wayang.Append}, "spark"},
+		{wayang.WriteOptions{Format: "delta", Mode: wayang.Upsert, Key: []string{"id"}}, "go"},
+		{wayang.WriteOptions{Format: "iceberg", PartitionBy: []string{"bucket(4, name)"}}, "go"},
+	} {
+		plan, err := rows.ToFile(filepath.Join(dir, "seen", "t"), write.options).Explain(t.Context())
+		check(t, err)
+		if plan.Stages[len(plan.Stages)-1].Platform != write.on {
+			t.Errorf("the write is not on %s:\n%s", write.on, plan)
+		}
+	}
+	expectOnly(t, dir)
+	unseen := filepath.Join(dir, "t")
+	check(t, rows.Pin("go").ToFile(unseen, wayang.WriteOptions{Format: "iceberg"}).Run(t.Context()))
+	_, err := c.Read(unseen).Pin("spark").Collect(t.Context())
+	expectFailure(t, err, "does not see")
+}
