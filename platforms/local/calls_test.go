@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	op "github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms"
 )
 
 // The columns of a table of callDomains.
@@ -97,6 +98,25 @@ func TestAggregate(t *testing.T) {
 	})
 }
 
+// This is what arg_min and arg_max stand for.
+func TestExtremesOfPairs(t *testing.T) {
+	property(t, 30, false, func(g generator) op.Node {
+		scan := g.table(g.size(5000), pick(g, small, many), pick(g, domains...), pick(g, domains...), flag)
+		c := scan.Cols
+		present := func(c op.Column) op.Expr { return fn(op.Not, fn(op.IsNull, c.Ref())) }
+		pair := fn("struct of", literal(op.Text, "key"), c[2].Ref(), literal(op.Text, "value"), c[3].Ref())
+		when := op.When{Condition: op.AllOf(present(c[2]), pick[op.Expr](g, present(c[3]), c[4].Ref())), Then: pair}
+		chosen := &op.Case{Whens: []op.When{when}, Else: op.NullOf(pair.Type())}
+		call := aggregateOf(pick(g, op.Min, op.Max), pick[op.Expr](g, pair, chosen))
+		distinct := aggregateOf(op.Count, c[1].Ref())
+		if g.chance() {
+			call.Filter = c[4].Ref()
+		}
+		distinct.Distinct = g.chance()
+		return &op.Aggregate{Input: scan, Keys: c[1:][:g.IntN(2)], Calls: []op.AggregateCall{call, distinct}}
+	})
+}
+
 func TestAggregateOfManyGroups(t *testing.T) {
 	property(t, 1, false, func(g generator) op.Node {
 		scan := inTurns(g.table(50000, many, date, text, wide))
@@ -128,7 +148,11 @@ func TestAggregateOfMoreGroupsThanTheCacheHolds(t *testing.T) {
 			calls := []op.AggregateCall{op.CountRows(), aggregateOf(op.Max, item.Column.Ref())}
 			root := &op.Aggregate{Input: op.Extend(scan, item), Keys: []op.Column{item.Column}, Calls: calls}
 			seen := map[op.Value]bool{}
-			for _, r := range must(jobOf(root).rows(t.Context())) {
+			j := jobOf(root)
+			if name == "text" { // it spills after some groups are set aside
+				j.memory = platforms.NewBudget(12 << 20)
+			}
+			for _, r := range must(j.rows(t.Context())) {
 				if seen[r[0]] || r[1] != rows/groups || r[2] != r[0] {
 					t.Fatalf("%d %s groups: got %v", groups, name, r)
 				}

@@ -38,6 +38,16 @@ func (x Float) Plus(y Float) Float {
 	return Sum(sum.High, sum.Low+x.Low+y.Low)
 }
 
+// PlusProduct returns x + a × b, with fewer steps than [Float.Plus] and [Float.Times] take. If a step overflows, the
+// result is not finite.
+func (x Float) PlusProduct(a, b Float) Float {
+	product := float64(a.High * b.High) // as in Times
+	sum := Sum(x.High, product)
+	low := sum.Low + x.Low + (math.FMA(a.High, b.High, -product) + a.High*b.Low + a.Low*b.High)
+	high := sum.High + low
+	return Float{high, low - (high - sum.High)}
+}
+
 // Minus returns x - y.
 func (x Float) Minus(y Float) Float { return x.Plus(Float{-y.High, -y.Low}) }
 

@@ -114,7 +114,7 @@ func (b *branch) redirect(call reduce.Call) reduce.Call {
 	if call.Func == mode {
 		call.Func, call.Args = reduce.MostFrequent, []int{b.at + len(b.columns), call.Args[0]}
 	}
-	call.Order = slices.Clone(call.Order)
+	call.Present, call.Order = lo.Map(call.Present, moved), slices.Clone(call.Order)
 	for i, key := range call.Order {
 		call.Order[i].Column = moved(key.Column, 0)
 	}

@@ -1,6 +1,6 @@
 // Package group is the hash aggregate. Each worker groups the rows that it sees in a small table of its own. If the
 // groups stay few, those tables are merged at the end. Otherwise the workers flush them into shared partitions, which
-// hold each group once and are pushed on in parallel.
+// are completed and pushed on in parallel.
 package group
 
 import (

@@ -1,6 +1,7 @@
 package group
 
 import (
+	"github.com/wayang/wayang/platforms/local/internal/flow"
 	"github.com/wayang/wayang/platforms/local/internal/keys"
 	"github.com/wayang/wayang/platforms/local/internal/store"
 	"github.com/wayang/wayang/platforms/vector"
@@ -43,11 +44,10 @@ func (p *pass) newGrouper() (g *grouper, err error) {
 	g.mostBytes = min(max(p.env.Memory.Limit()/budgetShare/int64(p.env.Workers), leastBytes), mostBytes)
 	g.grid = keys.NewGrid(p.ctx, p.key(), g.mostBytes/gridShare, p.env.Account(holder))
 	g.local, err = p.newPartial(p.ctx)
-	if err != nil || p.inherited == nil {
+	if err != nil || p.inherit == nil {
 		return g, err
 	}
-	defer p.inherited.release() // the copy is charged to this pass, which must know when it is short of memory
-	return g, g.flusher.mergeAll(p.ctx, g.local, p.inherited)
+	return g, p.inherit(&g.flusher.merger, g.local)
 }
 
 func (g *grouper) release() {
@@ -115,12 +115,12 @@ func (g *grouper) isFull(latest keys.Numbering) bool {
 
 func (g *grouper) flushLocal() error {
 	groups, bytes := g.local.len(), g.local.bytes()
-	added, err := g.flush(&g.flusher, g.local)
+	seen, err := g.flush(&g.flusher, g.local, false)
 	if err != nil {
 		return err
 	}
-	allFit := g.shared.groups.Load()*(bytes/int64(groups)) < g.mostBytes
-	g.keeps = allFit && added < groups/2 && !g.lists
+	allFit := int64(seen.groups*flow.Fanout)*(bytes/int64(groups)) < g.mostBytes
+	g.keeps = allFit && !seen.isMostlyNew() && !g.lists
 	switch {
 	case g.keeps:
 		g.blind = 0
@@ -139,6 +139,5 @@ func (g *grouper) flushLocal() error {
 		}
 		return err
 	}
-	g.local.table.Reset()
-	return g.local.states.Resize(0)
+	return g.local.reset()
 }

@@ -49,12 +49,8 @@ func (a *aggregate) pushWhole(ctx context.Context, p *partial, push flow.Push) e
 	})
 }
 
-// pushPartition has one worker push a partial's groups, and releases it. It may be nil.
+// pushPartition has one worker push a partial's groups.
 func (a *aggregate) pushPartition(w *flow.Worker, p *partial, push flow.Push) error {
-	if p == nil {
-		return nil
-	}
-	defer p.release()
 	err := p.states.Finish(w.Context(), 1)
 	if err != nil {
 		return err

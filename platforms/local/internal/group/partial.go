@@ -38,6 +38,12 @@ func (p *partial) len() int {
 // bytes returns the memory of the keys and states, without the rows that calls list.
 func (p *partial) bytes() int64 { return p.table.Bytes() + p.states.Bytes() }
 
+// reset drops the groups, and keeps the memory.
+func (p *partial) reset() error {
+	p.table.Reset()
+	return p.states.Resize(0)
+}
+
 // release gives the memory back. It may be called again.
 func (p *partial) release() {
 	if p.table != nil {
@@ -52,32 +58,25 @@ func (p *partial) release() {
 // merger is one goroutine's working memory for merging the groups of a partial into others.
 type merger struct {
 	scratch keys.Scratch
-	from    *partial
-	hashes  []uint64 // of its groups
 	own     []int32
-}
-
-func (m *merger) start(from *partial) {
-	m.from = from
-	if from.table != nil {
-		m.hashes = from.table.AppendHashes(&m.scratch, slices.Grow(m.hashes[:0], from.len()))
-	}
 }
 
 // mergeAll makes a partial absorb another.
 func (m *merger) mergeAll(ctx context.Context, into, from *partial) error {
-	m.start(from)
-	return m.merge(ctx, into, store.All(from.len()))
+	return m.merge(ctx, into, from, store.All(from.len()))
 }
 
-// merge makes a partial absorb some groups.
-func (m *merger) merge(ctx context.Context, into *partial, groups []int32) error {
+// merge makes a partial absorb some groups of another.
+func (m *merger) merge(ctx context.Context, into, from *partial, groups []int32) error {
+	if len(groups) == 0 {
+		return nil
+	}
 	if into.table == nil {
-		return into.states.Merge(groups, m.from.states, groups)
+		return into.states.Merge(groups, from.states, groups)
 	}
 	m.own = m.own[:0]
 	for some := range slices.Chunk(groups, vector.BatchRows) {
-		own, err := into.table.InsertFrom(&m.scratch, m.from.table, some, m.hashes)
+		own, err := into.table.InsertFrom(&m.scratch, from.table, some)
 		err = cmp.Or(err, ctx.Err())
 		if err != nil {
 			return err
@@ -88,5 +87,5 @@ func (m *merger) merge(ctx context.Context, into *partial, groups []int32) error
 	if err != nil {
 		return err
 	}
-	return into.states.Merge(m.own, m.from.states, groups)
+	return into.states.Merge(m.own, from.states, groups)
 }

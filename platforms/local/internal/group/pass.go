@@ -23,7 +23,8 @@ type pass struct {
 	spilling atomic.Bool
 	rest     func() *flow.Partitions // the spilled rows; made when first wanted
 
-	inherited *partial // of a spilled partition, which has one worker: its groups that had stayed in memory
+	// inherit is for a spilled partition, which has one worker. It gives a partial the groups that had stayed in memory.
+	inherit func(m *merger, into *partial) error
 }
 
 func (a *aggregate) newPass(ctx context.Context) *pass {
@@ -83,7 +84,7 @@ func (p *pass) finish(push flow.Push) error {
 	}
 	err := p.env.Each(p.ctx, len(groupers), func(_ *flow.Worker, i int) error {
 		defer groupers[i].release()
-		_, err := p.flush(&groupers[i].flusher, groupers[i].local)
+		_, err := p.flush(&groupers[i].flusher, groupers[i].local, true)
 		return err
 	})
 	if err != nil {
@@ -92,14 +93,52 @@ func (p *pass) finish(push flow.Push) error {
 	if p.spilling.Load() {
 		return p.pushSpilled(push)
 	}
+	return p.pushPartitions(push)
+}
+
+// finisher is one worker's memory for completing partitions.
+type finisher struct {
+	merger
+	spare *partial // for a partition whose groups were all set aside
+}
+
+func (p *pass) pushPartitions(push flow.Push) error {
+	finishers := flow.NewLocal(p.env, func() (*finisher, error) {
+		spare, err := p.newPartial(p.ctx)
+		if err != nil {
+			return nil, err
+		}
+		return &finisher{spare: spare}, nil
+	})
+	defer func() {
+		for _, f := range finishers.Made() {
+			f.spare.release()
+		}
+	}()
 	return p.env.Each(p.ctx, flow.Fanout, func(w *flow.Worker, part int) error {
-		return p.pushPartition(w, p.shared.parts[part].partial, push)
+		f, err := finishers.Get(w)
+		if err != nil {
+			return err
+		}
+		groups := p.shared.parts[part].partial
+		if groups == nil {
+			groups, err = f.spare, f.spare.reset()
+		} else {
+			defer groups.release()
+		}
+		if err == nil {
+			err = p.shared.mergeChunks(w.Context(), &f.merger, groups, part)
+		}
+		if err != nil {
+			return err
+		}
+		return p.pushPartition(w, groups, push)
 	})
 }
 
 // staysWhole reports whether the workers' groups need no partitions.
 func (p *pass) staysWhole(groupers []*grouper) bool {
-	if p.spilling.Load() || p.shared.groups.Load() > 0 {
+	if p.spilling.Load() || p.shared.flushed.Load() {
 		return false
 	}
 	groups := lo.SumBy(groupers, func(g *grouper) int { return g.local.len() })

@@ -1,24 +1,39 @@
 package group
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
 
 	"github.com/wayang/wayang/platforms/local/internal/flow"
 	"github.com/wayang/wayang/platforms/local/internal/store"
+	"github.com/wayang/wayang/platforms/vector"
 )
 
-// shared is the groups that the workers have flushed, each once, in partitions by the hash of their keys. They are
-// the partitions into which spilled rows go.
+// shared is the groups that the workers have flushed, in partitions by the hash of their keys. They are the partitions
+// into which spilled rows go.
+//
+// Groups that keep coming back are merged into their partition at once, so that each is held once. While most are new,
+// that would only cost cache misses and growing tables, so they are set aside, and merged in the end a partition at a
+// time. The first partition is the sample that tells which is the case: it always merges at once.
 type shared struct {
-	parts  [flow.Fanout]partition
-	groups atomic.Int64
+	parts   [flow.Fanout]partition
+	flushed atomic.Bool
+
+	mu     sync.Mutex
+	chunks []*chunk
 }
 
 type partition struct {
 	sync.Mutex
 	*partial // nil while it has no group
+}
+
+// chunk is groups that were set aside, partition by partition.
+type chunk struct {
+	*partial
+	starts [flow.Fanout + 1]int
 }
 
 func (s *shared) release() {
@@ -27,36 +42,117 @@ func (s *shared) release() {
 			p.release()
 		}
 	}
+	for _, c := range s.chunks {
+		c.release()
+	}
 }
+
+// isEmpty reports whether a partition has no group.
+func (s *shared) isEmpty(part int) bool {
+	for _, c := range s.chunks {
+		if c.starts[part] < c.starts[part+1] {
+			return false
+		}
+	}
+	return s.parts[part].partial == nil
+}
+
+// mergeChunks makes a partial absorb the groups of a partition that were set aside. No worker may be flushing.
+func (s *shared) mergeChunks(ctx context.Context, m *merger, into *partial, part int) error {
+	var groups []int32
+	for _, c := range s.chunks {
+		groups = store.Span(groups, c.starts[part], c.starts[part+1])
+		err := m.merge(ctx, into, c.partial, groups)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sample is what the first partition has shown in a flush.
+type sample struct {
+	flushed, added int
+	groups         int // that it then had
+}
+
+func (s sample) isMostlyNew() bool { return 2*s.added >= s.flushed }
 
 // flusher is one worker's working memory for moving groups to the partitions.
 type flusher struct {
 	merger
+	from   *partial
+	homes  []uint8
 	groups []int32 // by partition
 	starts [flow.Fanout + 1]int
 }
 
-// flush merges all of a partial's groups into the partitions, and returns how many were new there. It takes as many
-// at a time as stay in the cache.
-func (p *pass) flush(f *flusher, from *partial) (added int, err error) {
-	f.start(from)
-	for first := 0; first < from.len() && err == nil; first += 2 * cachedGroups {
-		f.divide(p.env, first, min(first+2*cachedGroups, from.len()))
-		var more int
-		more, err = p.mergeDivided(f)
-		added += more
-	}
-	p.shared.groups.Add(int64(added))
-	return added, err
-}
-
-func (p *pass) mergeDivided(f *flusher) (added int, err error) {
-	waiting := make([]int, 0, flow.Fanout)
-	for part := range flow.Fanout {
-		if f.starts[part] < f.starts[part+1] {
-			waiting = append(waiting, part)
+// flush moves all of a partial's groups to the partitions, as many at a time as stay in the cache. The last flush of
+// a worker sets them aside in any case, since few more will come.
+func (p *pass) flush(f *flusher, from *partial, isLast bool) (s sample, err error) {
+	const most = 2 * cachedGroups
+	p.shared.flushed.Store(true)
+	f.from = from
+	for first := 0; first < from.len() && err == nil; first += most {
+		f.divide(p.env, first, min(first+most, from.len()))
+		p.shared.parts[0].Lock()
+		s, err = p.mergeLocked(f, 0)
+		switch {
+		case err != nil:
+		case !p.lists && (isLast || s.isMostlyNew()):
+			err = p.setAside(f)
+		default:
+			err = p.mergeOthers(f)
 		}
 	}
+	return s, err
+}
+
+// divide lists a range of groups partition by partition.
+func (f *flusher) divide(env flow.Env, from, to int) {
+	var next [flow.Fanout]int
+	f.homes = store.Sized(f.homes, to-from)
+	for first := from; first < to; first += len(f.own) {
+		f.own = store.Span(f.own, first, min(first+vector.BatchRows, to))
+		homes := f.homes[first-from:]
+		for i, hash := range f.from.table.HashKeys(&f.scratch, f.own) {
+			homes[i] = env.Home(hash) % flow.Fanout
+			next[homes[i]%flow.Fanout]++
+		}
+	}
+	for part, count := range next {
+		next[part], f.starts[part+1] = f.starts[part], f.starts[part]+count
+	}
+	f.groups = store.Sized(f.groups, to-from)
+	groups := f.groups
+	for i, home := range f.homes {
+		place := &next[home%flow.Fanout]
+		groups[*place] = int32(from + i)
+		*place++
+	}
+}
+
+// mergeLocked merges the divided groups of a partition into it, and unlocks it.
+func (p *pass) mergeLocked(f *flusher, part int) (s sample, err error) {
+	target, groups := &p.shared.parts[part], f.groups[f.starts[part]:f.starts[part+1]]
+	defer target.Unlock()
+	if len(groups) == 0 {
+		return sample{}, nil
+	}
+	if target.partial == nil {
+		target.partial, err = p.newPartial(p.ctx)
+		if err != nil {
+			return sample{}, err
+		}
+	}
+	before := target.len()
+	err = f.merge(p.ctx, target.partial, f.from, groups)
+	return sample{len(groups), target.len() - before, target.len()}, err
+}
+
+// mergeOthers merges the divided groups into the partitions after the first.
+func (p *pass) mergeOthers(f *flusher) (err error) {
+	waiting := store.Span(nil, 1, flow.Fanout)
 	for passed := 0; len(waiting) > 0 && err == nil; {
 		part := waiting[0]
 		waiting = waiting[1:]
@@ -67,44 +163,30 @@ func (p *pass) mergeDivided(f *flusher) (added int, err error) {
 			waiting, passed = append(waiting, part), passed+1
 			continue
 		}
-		var more int
-		more, err = p.mergeLocked(p.ctx, f, target, f.groups[f.starts[part]:f.starts[part+1]])
-		added, passed = added+more, 0
+		_, err = p.mergeLocked(f, int(part))
+		passed = 0
 	}
-	return added, err
+	return err
 }
 
-// mergeLocked merges groups into a partition, and unlocks it.
-func (a *aggregate) mergeLocked(ctx context.Context, f *flusher, target *partition, groups []int32) (
-	added int, err error,
-) {
-	defer target.Unlock()
-	if target.partial == nil {
-		target.partial, err = a.newPartial(ctx)
-		if err != nil {
-			return 0, err
-		}
+// setAside copies the divided groups of the partitions after the first into a chunk.
+func (p *pass) setAside(f *flusher) error {
+	groups := f.groups[f.starts[1]:]
+	copied, err := p.newPartial(p.ctx)
+	if err != nil || len(groups) == 0 {
+		return err
 	}
-	before := target.len()
-	err = f.merge(ctx, target.partial, groups)
-	return target.len() - before, err
-}
-
-// divide lists a range of groups partition by partition.
-func (f *flusher) divide(env flow.Env, from, to int) {
-	hashes := f.hashes[from:to]
-	var next [flow.Fanout]int
-	for _, hash := range hashes {
-		next[env.Home(hash)%flow.Fanout]++
+	c := &chunk{partial: copied}
+	for part := 1; part < len(c.starts); part++ {
+		c.starts[part] = f.starts[part] - f.starts[1]
 	}
-	for part, count := range next {
-		next[part], f.starts[part+1] = f.starts[part], f.starts[part]+count
+	p.shared.mu.Lock()
+	p.shared.chunks = append(p.shared.chunks, c)
+	p.shared.mu.Unlock()
+	err = cmp.Or(p.ctx.Err(), c.table.AppendFrom(&f.scratch, f.from.table, groups), c.states.Resize(len(groups)))
+	if err != nil {
+		return err
 	}
-	f.groups = store.Sized(f.groups, len(hashes))
-	groups := f.groups
-	for i, hash := range hashes {
-		part := env.Home(hash) % flow.Fanout
-		groups[next[part]] = int32(from + i)
-		next[part]++
-	}
+	f.own = store.Span(f.own, 0, len(groups))
+	return c.states.Merge(f.own, f.from.states, groups)
 }

@@ -16,7 +16,7 @@ func (g *grouper) overflows() (bool, error) {
 	if !g.env.Crowded(g.env.Memory.Used() / 2) {
 		return false, nil
 	}
-	if g.local.len() <= 1 && g.shared.groups.Load() == 0 { // its states are small, or spill by themselves
+	if g.local.len() <= 1 && !g.shared.flushed.Load() { // its states are small, or spill by themselves
 		return false, nil
 	}
 	if g.env.Depth < flow.MaxDepth {
@@ -35,13 +35,26 @@ func (p *pass) pushSpilled(push flow.Push) error {
 	}
 	return p.env.EachPartition(p.ctx, push, func(env flow.Env, part int) flow.Flow {
 		return func(ctx context.Context, push flow.Push) error {
-			kept, rows := p.shared.parts[part].partial, rest.Parts[part]
-			if kept == nil && rows.Rows == 0 {
+			rows := rest.Parts[part]
+			if p.shared.isEmpty(part) && rows.Rows == 0 {
 				return nil
 			}
 			inner := p.within(env).newPass(ctx)
-			inner.inherited = kept
+			inner.inherit = func(m *merger, into *partial) error { return p.bequeath(ctx, m, into, part) }
 			return inner.run(env.Replay(rows), push)
 		}
 	})
+}
+
+// bequeath copies a partition's groups to the pass that goes on with it, which must be charged for them to know when
+// it is short of memory.
+func (p *pass) bequeath(ctx context.Context, m *merger, into *partial, part int) error {
+	if kept := p.shared.parts[part].partial; kept != nil {
+		defer kept.release()
+		err := m.mergeAll(ctx, into, kept)
+		if err != nil {
+			return err
+		}
+	}
+	return p.shared.mergeChunks(ctx, m, into, part)
 }

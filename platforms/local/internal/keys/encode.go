@@ -179,8 +179,14 @@ func (s *Scratch) hash(l *layout) {
 	}
 	s.hashes = store.Sized(s.hashes, len(s.spans))
 	hashes, words := s.hashes, s.words
+	if l.packed {
+		for i, at := range s.spans {
+			hashes[i] = hashPacked(words[at.from:at.to])
+		}
+		return
+	}
 	for i, at := range s.spans {
-		hashes[i] = l.hashOf(words[at.from:at.to])
+		hashes[i] = hashOf(words[at.from:at.to])
 	}
 }
 
@@ -201,9 +207,17 @@ func (l *layout) hashOf(key []uint64) uint64 {
 	if !l.packed {
 		return hashOf(key)
 	}
+	return hashPacked(key)
+}
+
+func hashPacked(key []uint64) uint64 {
 	h := mix(0, withoutID(key[0]))
-	for _, word := range key[1:] {
-		h = mix(h, word)
+	for key = key[1:]; len(key) >= 2; key = key[2:] { // two words for each multiplication
+		hi, lo := bits.Mul64(key[0]^0x8bb84b93962eacc9, key[1]^h)
+		h = hi ^ lo ^ h
+	}
+	if len(key) > 0 {
+		h = mix(h, key[0])
 	}
 	return h
 }

@@ -12,7 +12,8 @@ const (
 	freeCells = 256 // a grid this small is always worth clearing
 	// cellsPerRow is how many cells each row that passes pays for, so that clearing never costs more than hashing.
 	cellsPerRow = 16
-	longestRest = 64 // batches
+	longestRest = 64      // batches
+	mostValues  = 1 << 14 // that an axis gives ids to
 )
 
 // Grid numbers keys without hashing them, in an array that has a cell for each combination of their columns' values.
@@ -27,8 +28,8 @@ type Grid struct {
 	rest, nextRest int
 	account        store.Account
 
-	scratch    Scratch
-	ids, fresh []int32
+	scratch        Scratch
+	at, ids, fresh []int32
 }
 
 // axis is one column of the key. Its first position is for NULL, and the others are for the numbers from low to high.
@@ -37,8 +38,10 @@ type axis struct {
 	numbers   []int64 // of the latest batch's rows: the integers themselves, or their ids
 	valid     vector.Bitmap
 
-	coded  bool   // whether the numbers are ids
-	values *Table // gives ids to texts, and to integers that are far apart
+	// If the axis is coded, values gives ids to its texts, or to its integers since they are far apart. Once those prove
+	// many, it is nil, and the numbers are the integers again, or the codes of one dictionary at a time.
+	coded  bool
+	values *Table
 	ids    []int64
 	// The id of each entry of the latest dictionary, plus one; 0 until a row has it.
 	dict    *vector.Vector
@@ -60,7 +63,9 @@ func NewGrid(ctx context.Context, keys []Key, bytes int64, account store.Account
 func (g *Grid) Release() {
 	g.account.Release()
 	for _, a := range g.axes {
-		a.values.Release()
+		if a.values != nil {
+			a.values.Release()
+		}
 	}
 }
 
@@ -102,19 +107,35 @@ func (g *Grid) Number(columns []*vector.Vector, n, next int) (Numbering, error) 
 		return Numbering{}, g.charge()
 	}
 	g.nextRest = 0
-	g.fresh = store.Sized(g.fresh, n)
-	ids, cells, fresh, count := g.ids, g.cells, g.fresh, 0
-	for i, at := range ids {
-		id := cells[at]
-		if id == 0 {
-			fresh[count] = int32(i)
-			count++
-			id = int32(next + count)
-			cells[at] = id
-		}
-		ids[i] = id - 1
+	g.lookUp(next)
+	return Numbering{g.ids, g.fresh, restarted}, g.charge()
+}
+
+// lookUp reads the located cells, and then fills those that are empty. The reading has no branch, so that cache misses
+// overlap.
+func (g *Grid) lookUp(next int) {
+	g.ids, g.fresh = store.Sized(g.ids, len(g.at)), g.fresh[:0]
+	ids, cells := g.ids[:len(g.at)], g.cells
+	var all int32
+	for i, at := range g.at {
+		ids[i] = cells[at] - 1
+		all |= ids[i]
 	}
-	return Numbering{ids, fresh[:count], restarted}, g.charge()
+	if all >= 0 {
+		return
+	}
+	fresh := g.fresh
+	for i, at := range g.at {
+		if ids[i] >= 0 {
+			continue
+		}
+		if cells[at] == 0 {
+			fresh = append(fresh, int32(i))
+			cells[at] = int32(next + len(fresh))
+		}
+		ids[i] = cells[at] - 1
+	}
+	g.fresh = fresh
 }
 
 func (g *Grid) charge() error {
@@ -137,14 +158,14 @@ func (g *Grid) pay(cells int) bool {
 // load gives an axis the numbers of n values, if it can.
 func (g *Grid) load(a *axis, v *vector.Vector, n int) (bool, error) {
 	a.valid = v.Valid
-	if !a.coded {
+	if a.coded && (a.values.Len() > mostValues || a.values.Bytes() > 4*int64(g.mostCells)) {
+		a.values.Release()
+		a.coded, a.values, a.dict, a.entries = false, nil, nil, nil
+		g.Forget()
+	}
+	if !a.coded && v.Layout == vector.Ints {
 		a.numbers = v.Ints[:n]
 		return true, nil
-	}
-	if a.values.Bytes() > 4*int64(g.mostCells) {
-		a.values.Release()
-		a.values, a.dict = NewTable(a.values.ctx, a.values.keys, g.account.Another()), nil
-		g.Forget()
 	}
 	a.ids = store.Sized(a.ids, n)
 	a.numbers = a.ids
@@ -154,6 +175,16 @@ func (g *Grid) load(a *axis, v *vector.Vector, n int) (bool, error) {
 			a.ids[i] = int64(ids[i])
 		}
 		return true, err
+	}
+	if !a.coded {
+		if v.Dict != a.dict {
+			a.dict = v.Dict
+			g.Forget()
+		}
+		for i, code := range v.Codes[:n] {
+			a.ids[i] = int64(code)
+		}
+		return true, nil
 	}
 	if v.Dict != a.dict {
 		if !g.pay(v.Dict.Len) {
@@ -201,15 +232,15 @@ func (g *Grid) learnEntries(a *axis, codes []int32) error {
 	return nil
 }
 
-// locate puts each row's cell in ids, if all have one.
+// locate puts each row's cell in at, if all have one.
 func (g *Grid) locate(n int) bool {
 	if len(g.cells) == 0 {
 		return false
 	}
-	g.ids = store.Sized(g.ids, n)
-	clear(g.ids)
+	g.at = store.Sized(g.at, n)
+	clear(g.at)
 	for c := range g.axes {
-		if !g.axes[c].locate(g.ids) {
+		if !g.axes[c].locate(g.at) {
 			return false
 		}
 	}
@@ -274,7 +305,7 @@ func (g *Grid) rebuild() bool {
 func (g *Grid) giveWay(own []extent) {
 	widest, most := -1, uint64(vector.BatchRows)
 	for c, e := range own {
-		if span := uint64(e.high - e.low); !g.axes[c].coded && span > most {
+		if span := uint64(e.high - e.low); g.axes[c].values != nil && !g.axes[c].coded && span > most {
 			widest, most = c, span
 		}
 	}
@@ -300,6 +331,9 @@ func (g *Grid) cellsFor(extents []extent) int {
 func (a *axis) extent() extent {
 	if a.coded {
 		return extent{0, int64(max(a.values.Len()-1, 0))}
+	}
+	if a.dict != nil {
+		return extent{0, int64(a.dict.Len)}
 	}
 	e := extent{math.MaxInt64, math.MinInt64}
 	for i, number := range a.numbers {

@@ -51,7 +51,8 @@ func (t *Table) warm(s *Scratch) (sum uint64) {
 	}
 	for i, at := range s.spans {
 		start := min(starts[i], last)
-		sum += words[start] + words[min(start+uint64(at.to-at.from)-1, last)]
+		rest := uint64(at.to-at.from) - 1
+		sum += words[start] + words[min(start+rest/2, last)] + words[min(start+rest, last)]
 	}
 	return sum
 }

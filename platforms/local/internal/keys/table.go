@@ -209,14 +209,9 @@ func (t *Table) Insert(s *Scratch, columns []*vector.Vector, n int) (ids, fresh 
 	return s.ids, s.fresh, err
 }
 
-// InsertFrom is [Table.Insert] for some keys of another table, given the hashes of all of its keys. It expects t not
-// to be in the cache.
-func (t *Table) InsertFrom(s *Scratch, other *Table, ids []int32, hashes []uint64) ([]int32, error) {
-	other.refer(s, ids)
-	s.hashes = store.Sized(s.hashes, len(ids))
-	for i, id := range ids {
-		s.hashes[i] = hashes[id]
-	}
+// InsertFrom is [Table.Insert] for some keys of another table. It expects t not to be in the cache.
+func (t *Table) InsertFrom(s *Scratch, other *Table, ids []int32) ([]int32, error) {
+	other.HashKeys(s, ids)
 	err := t.insert(s, true)
 	return s.ids, err
 }
@@ -235,9 +230,20 @@ func (t *Table) insert(s *Scratch, cold bool) error {
 // may come to have a key many times.
 func (t *Table) Append(s *Scratch, columns []*vector.Vector, n int) error {
 	err := s.encode(&t.layout, columns, n)
-	if err == nil {
-		err = t.makeRoomFor(s)
+	if err != nil {
+		return err
 	}
+	return t.appendAll(s, n)
+}
+
+// AppendFrom is [Table.Append] for some keys of another table.
+func (t *Table) AppendFrom(s *Scratch, other *Table, ids []int32) error {
+	other.refer(s, ids)
+	return t.appendAll(s, len(ids))
+}
+
+func (t *Table) appendAll(s *Scratch, n int) error {
+	err := t.makeRoomFor(s)
 	if err != nil {
 		return err
 	}
@@ -280,16 +286,11 @@ func (t *Table) Hash(s *Scratch, columns []*vector.Vector, n int) ([]uint64, err
 	return s.hashes, err
 }
 
-// AppendHashes appends the hash of each of the table's keys.
-func (t *Table) AppendHashes(s *Scratch, hashes []uint64) []uint64 {
-	var ids []int32
-	for from := 0; from < t.count; from += len(ids) {
-		ids = store.Span(ids, from, min(from+vector.BatchRows, t.count))
-		t.refer(s, ids)
-		s.hash(&t.layout)
-		hashes = append(hashes, s.hashes...)
-	}
-	return hashes
+// HashKeys returns the hashes of some of the table's keys.
+func (t *Table) HashKeys(s *Scratch, ids []int32) []uint64 {
+	t.refer(s, ids)
+	s.hash(&t.layout)
+	return s.hashes
 }
 
 // refer makes some of the table's keys those of a scratch.

@@ -103,10 +103,11 @@ func halves(v *vector.Vector, i int) [2]uint64 {
 
 // loader is one worker's memory for computing digits.
 type loader struct {
-	words   []uint64
-	columns []*vector.Vector // as in the table, for those that were wanted
-	texts   [][]byte
-	warmed  byte // keeps the loads that only warm the cache from being compiled away
+	words, packed []uint64
+	rows          []int32
+	columns       []*vector.Vector // as in the table, for those that were wanted
+	texts         [][]byte
+	warmed        byte // keeps the loads that only warm the cache from being compiled away
 }
 
 // packFields fills digits from the first values of some columns.

@@ -2,6 +2,7 @@ package order
 
 import (
 	"context"
+	"math"
 	"math/bits"
 	"slices"
 	"sort"
@@ -11,16 +12,17 @@ import (
 )
 
 // bucketRows is about the size of the runs into which a long one is split.
-const bucketRows = 4096
+// More buckets would need more pages at once than the processor keeps track of.
+const bucketRows, sharedBits = 8192, 9
 
 // divide splits the rows until the runs are short enough for one worker each, and returns those.
 func (s *sorter) divide(ctx context.Context, env flow.Env) (short []run, err error) {
 	n := s.table.Len()
 	s.Rows, s.digits = make([]int32, n), make([]uint64, n)
-	whole := s.share(ctx, env, run{to: n})
-	whole.start()
 	longest := min(max(2*taskRows, n/tasks), stepRows)
-	stack, err := s.push(nil, whole.run), whole.err
+	whole := s.share(ctx, env, run{to: n})
+	stack := whole.start(n > longest)
+	err = whole.err
 	for len(stack) > 0 && err == nil {
 		r := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
@@ -72,19 +74,50 @@ func (r *sharedRun) pass(work func(l *loader, p *piece) error) {
 	})
 }
 
-// start lists all the rows. If the first digit is of fields, it reads them straight from the table's segments.
-func (r *sharedRun) start() {
-	segments := r.table.Segments()
+// start lists all the rows, and returns the first runs. If the first digit is of fields, it reads those straight from
+// the table's segments. To split the rows it reads them twice, which costs less than memory for another copy.
+func (r *sharedRun) start(splits bool) []run {
 	r.loaded = len(r.steps) > 0 && len(r.steps[0].fields) > 0
+	if !r.loaded || !splits {
+		r.pass(func(l *loader, p *piece) error {
+			store.Span(r.Rows[p.from:], p.from, p.to)
+			if r.loaded {
+				r.eachSegment(l, p, func(first int, digits []uint64) { copy(r.digits[first:], digits) })
+			}
+			return nil
+		})
+		return r.push(nil, r.run)
+	}
+	by := r.bucketBits(math.MaxUint64 << r.steps[0].free)
 	r.pass(func(l *loader, p *piece) error {
-		store.Span(r.Rows[p.from:], p.from, p.to)
-		segment := sort.Search(len(segments), func(i int) bool { return r.table.Start(i) >= p.from })
-		for ; r.loaded && segment < len(segments) && r.table.Start(segment) < p.to; segment++ {
-			b := segments[segment]
-			l.packFields(r.digits[r.table.Start(segment):][:b.Len], &r.steps[0], b.Columns)
-		}
+		p.next = make([]int32, by.mask+1)
+		r.eachSegment(l, p, func(_ int, digits []uint64) { by.tally(p.next, digits) })
 		return nil
 	})
+	stack := r.pushBuckets(nil, by)
+	r.pass(func(l *loader, p *piece) error {
+		r.eachSegment(l, p, func(first int, digits []uint64) {
+			l.rows = store.Span(l.rows, first, first+len(digits))
+			by.scatter(p.next, r.digits, r.Rows, digits, l.rows)
+		})
+		return nil
+	})
+	return stack
+}
+
+// eachSegment passes visit the first digits of each segment that starts within a piece.
+func (r *sharedRun) eachSegment(l *loader, p *piece, visit func(first int, digits []uint64)) {
+	segments := r.table.Segments()
+	at := sort.Search(len(segments), func(i int) bool { return r.table.Start(i) >= p.from })
+	for ; at < len(segments) && r.table.Start(at) < p.to; at++ {
+		l.packed = store.Sized(l.packed, segments[at].Len)
+		l.packFields(l.packed, &r.steps[0], segments[at].Columns)
+		visit(r.table.Start(at), l.packed)
+	}
+}
+
+func (r *sharedRun) bucketBits(varying uint64) bucketBits {
+	return highest(varying, min(bits.Len(uint(r.len()/bucketRows))+1, sharedBits))
 }
 
 func (r *sharedRun) load() {
@@ -123,15 +156,12 @@ func (r *sharedRun) split(stack []run) []run {
 	if varying == 0 {
 		return r.pushTied(stack, r.run, r.from, r.to, r.digits[r.from])
 	}
-	by := highest(varying, min(bits.Len(uint(r.len()/bucketRows))+1, mostBits))
+	by := r.bucketBits(varying)
 	r.pass(func(_ *loader, p *piece) error {
 		p.next = make([]int32, by.mask+1)
 		by.tally(p.next, r.digits[p.from:p.to])
 		return nil
 	})
-	if r.err != nil {
-		return nil
-	}
 	stack = r.pushBuckets(stack, by)
 	if !sorted {
 		r.scatter(by)
@@ -151,19 +181,22 @@ func (r *sharedRun) survey() (varying uint64, sorted bool) {
 	return varying, sorted
 }
 
-// pushBuckets also turns each piece's counts into places.
+// pushBuckets also turns each piece's counts into places within the run.
 func (r *sharedRun) pushBuckets(stack []run, by bucketBits) []run {
+	if r.err != nil {
+		return nil
+	}
 	end, previous := r.from, 0
 	for bucket := range int(by.mask) + 1 {
 		start := end
 		for _, p := range r.pieces {
-			p.next[bucket], end = int32(end), end+int(p.next[bucket])
+			p.next[bucket], end = int32(end-r.from), end+int(p.next[bucket])
 		}
 		if start == end {
 			continue
 		}
-		if start > r.from {
-			r.markChange(r.run, start, uint64(bucket^previous)<<by.shift)
+		if start > r.from && r.Ties != nil {
+			r.Ties[start] = r.steps[r.step].keyOf(uint64(bucket^previous) << by.shift)
 		}
 		stack, previous = r.push(stack, run{start, end, r.step, r.offset, true}), bucket
 	}
@@ -172,20 +205,14 @@ func (r *sharedRun) pushBuckets(stack []run, by bucketBits) []run {
 
 func (r *sharedRun) scatter(by bucketBits) {
 	spare := &r.spare
-	if spare.digits == nil {
-		spare.digits, spare.rows = make([]uint64, len(r.digits)), make([]int32, len(r.Rows))
-	}
+	spare.digits, spare.rows = store.Sized(spare.digits, r.len()), store.Sized(spare.rows, r.len())
 	r.pass(func(_ *loader, p *piece) error {
 		by.scatter(p.next, spare.digits, spare.rows, r.digits[p.from:p.to], r.Rows[p.from:p.to])
 		return nil
 	})
-	if r.len() == len(r.Rows) {
-		r.digits, r.Rows, spare.digits, spare.rows = spare.digits, spare.rows, r.digits, r.Rows
-		return
-	}
 	r.pass(func(_ *loader, p *piece) error {
-		copy(r.digits[p.from:p.to], spare.digits[p.from:])
-		copy(r.Rows[p.from:p.to], spare.rows[p.from:])
+		copy(r.digits[p.from:p.to], spare.digits[p.from-r.from:])
+		copy(r.Rows[p.from:p.to], spare.rows[p.from-r.from:])
 		return nil
 	})
 }

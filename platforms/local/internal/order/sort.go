@@ -7,7 +7,6 @@ package order
 
 import (
 	"context"
-	"math/bits"
 	"slices"
 
 	"github.com/wayang/wayang/internal/compute/pieces"
@@ -143,21 +142,12 @@ func (s *sorter) pushTied(stack []run, r run, from, to int, digit uint64) []run 
 	return s.push(stack, run{from: from, to: to, step: r.step + 1})
 }
 
-// markChange notes that the digit at a position of a run differs from the one before, first in the highest of some bits.
-func (s *sorter) markChange(r run, position int, difference uint64) {
-	if s.Ties != nil {
-		s.Ties[position] = s.steps[r.step].keyAt[(bits.Len64(difference)-1)&63]
-	}
-}
-
 // finisher is one worker's memory for sorting runs that fit in the cache.
 type finisher struct {
 	*sorter
 	loader
 	radix        radix
 	stack, taken []run
-	rows         []int32
-	packed       []uint64
 }
 
 // finish sorts some runs.
@@ -178,6 +168,9 @@ func (f *finisher) finish(w *flow.Worker, runs []run) error {
 		}
 		for _, r := range f.taken {
 			f.radix.sort(f.digits[r.from:r.to], f.Rows[r.from:r.to])
+			if f.Ties != nil {
+				f.markChanges(r)
+			}
 			f.pushTies(r)
 			work += r.len()
 		}
@@ -237,18 +230,23 @@ func (f *finisher) loadTaken(ctx context.Context) error {
 
 // pushTies takes a run that is in the order of its digits.
 func (f *finisher) pushTies(r run) {
-	digits := f.digits[:r.to]
-	for from, to := r.from, r.from+1; from < r.to; to++ {
+	digits, from := f.digits[:r.to], r.from
+	for to := from + 1; to <= r.to; to++ {
 		if to < r.to && digits[to] == digits[from] {
 			continue
 		}
 		if to-from > 1 {
 			f.stack = f.pushTied(f.stack, r, from, to, digits[from])
 		}
-		if to < r.to {
-			f.markChange(r, to, digits[to]^digits[from])
-		}
 		from = to
+	}
+}
+
+// markChanges notes where the digits of a sorted run change.
+func (f *finisher) markChanges(r run) {
+	step, digits, ties := &f.steps[r.step], f.digits[r.from:r.to], f.Ties[r.from:r.to]
+	for i := 1; i < len(digits); i++ {
+		ties[i] = step.keyOf(digits[i] ^ digits[i-1]) // a tie gets its own number later
 	}
 }
 

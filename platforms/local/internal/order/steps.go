@@ -52,6 +52,9 @@ func stepsFor(ctx context.Context, env flow.Env, t *store.Table, keys []Key, acc
 	return steps, nil
 }
 
+// keyOf returns the first key in which two digits differ, given the bits that do.
+func (s *step) keyOf(difference uint64) uint16 { return s.keyAt[(bits.Len64(difference|1)-1)&63] }
+
 func (s *step) claim(key, at, width int) {
 	for bit := range width {
 		s.keyAt[at+bit] = uint16(key)

@@ -84,6 +84,15 @@ func (p *prepared) addCall(f operators.Func, args []operators.Expr, filter opera
 	return call, nil
 }
 
+func (p *prepared) addAggregateCall(call operators.AggregateCall) (reduce.Call, error) {
+	if members, terms := comparedMembers(call); members != nil {
+		return p.addByMembers(call, members, terms)
+	}
+	prepared, err := p.addCall(call.Func, call.Args, call.Filter, call.Column.Type)
+	prepared.Distinct, prepared.Order = call.Distinct, p.addOrder(call.Order)
+	return prepared, err
+}
+
 // beforeRounding returns the integer or decimal that e casts to a float, or else e.
 func beforeRounding(e operators.Expr) operators.Expr {
 	cast, ok := e.(*operators.Cast)
@@ -100,10 +109,9 @@ func (c *compiler) aggregate(n *operators.Aggregate) (stream, error) {
 	}
 	p, calls := prepare(n.Keys), make([]reduce.Call, len(n.Calls))
 	for i, call := range n.Calls {
-		if calls[i], err = p.addCall(call.Func, call.Args, call.Filter, call.Column.Type); err != nil {
+		if calls[i], err = p.addAggregateCall(call); err != nil {
 			return stream{}, flow.At(n.Place, err)
 		}
-		calls[i].Distinct, calls[i].Order = call.Distinct, p.addOrder(call.Order)
 	}
 	types := store.Types(p.columns)
 	rows := flow.Dense(c.env, flow.Project(c.env, input.flow, input.columns, p.exprs, n.Place), types)

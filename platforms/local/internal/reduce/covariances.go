@@ -64,7 +64,7 @@ func (s *covarianceStates) add(groups []int32, args []*vector.Vector) error {
 		dx, dy := floatDistance(xs[i], state.originX), floatDistance(ys[i], state.originY)
 		state.x.add(dx)
 		state.y.add(dy)
-		state.products = state.products.Plus(dx.Times(dy))
+		state.products = state.products.PlusProduct(dx, dy)
 		state.n++
 		state.poison += xs[i]*0 + ys[i]*0
 	}

@@ -1,6 +1,8 @@
 package reduce
 
 import (
+	"math"
+
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/local/internal/store"
 	"github.com/wayang/wayang/platforms/vector"
@@ -11,34 +13,28 @@ func newExtremes(t operators.Type, sign int) kernel {
 	if !hasOrdinals(t) {
 		return newPooledExtremes(t, sign)
 	}
-	e := &extremes{first: sign == 0}
-	if sign > 0 {
-		e.flip = -1
+	e := &extremes{first: sign == 0, flip: math.MinInt64}
+	if sign < 0 {
+		e.flip = math.MaxInt64
 	}
 	return e
 }
 
-// extremes is for values that have ordinals.
+// extremes is for values that have ordinals. It flips their bits so that the best is the greatest unsigned integer.
 type extremes struct {
 	slots[extreme]
 	first  bool
-	flip   int64 // all ones for the greatest, since the complement reverses the order of integers
+	flip   int64
 	buffer []int64
 }
 
 type extreme struct {
-	flipped int64
+	flipped uint64
 	seen    bool
 }
 
-// offer has no branch that depends on the values, so that cache misses overlap.
-func (e *extreme) offer(flipped int64) {
-	least := min(e.flipped, flipped)
-	if !e.seen {
-		least = flipped
-	}
-	*e = extreme{least, true}
-}
+// offer has no branch, so that cache misses overlap.
+func (e *extreme) offer(flipped uint64) { *e = extreme{max(e.flipped, flipped), true} }
 
 func (e *extremes) add(groups []int32, args []*vector.Vector) error {
 	e.buffer = store.Sized(e.buffer, len(groups))
@@ -47,18 +43,18 @@ func (e *extremes) add(groups []int32, args []*vector.Vector) error {
 	case e.first:
 		for i, g := range groups {
 			if !states[g].seen {
-				states[g] = extreme{ordinals[i], true}
+				states[g] = extreme{uint64(ordinals[i] ^ flip), true}
 			}
 		}
 	case len(states) == 1:
-		least := ordinals[0] ^ flip
+		var best uint64
 		for _, ordinal := range ordinals {
-			least = min(least, ordinal^flip)
+			best = max(best, uint64(ordinal^flip))
 		}
-		states[0].offer(least)
+		states[0].offer(best)
 	default:
 		for i, g := range groups {
-			states[g].offer(ordinals[i] ^ flip)
+			states[g].offer(uint64(ordinals[i] ^ flip))
 		}
 	}
 	return nil
@@ -78,7 +74,7 @@ func (e *extremes) merge(groups []int32, other kernel, from []int32) error {
 func (e *extremes) result(_ *Call, dst *vector.Vector, groups []int32) error {
 	for _, g := range groups {
 		if state := e.states[g]; state.seen {
-			appendOrdinal(dst, state.flipped^e.flip)
+			appendOrdinal(dst, int64(state.flipped)^e.flip)
 		} else {
 			dst.AppendNull()
 		}

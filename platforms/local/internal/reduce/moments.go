@@ -16,7 +16,7 @@ type moments struct{ sum, squares precise.Float }
 
 func (m *moments) add(distance precise.Float) {
 	m.sum = m.sum.Plus(distance)
-	m.squares = m.squares.Plus(distance.Times(distance))
+	m.squares = m.squares.PlusProduct(distance, distance)
 }
 
 // absorb adds the moments of n more values, whose origin lies at the given distance from that of m.

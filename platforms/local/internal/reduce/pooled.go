@@ -16,14 +16,13 @@ type pooledExtremes struct {
 	slots[pooledRow]
 	order []order.Key // none to keep the row that comes first
 	// A struct's members are the pool's columns. Otherwise the result is the last of them.
-	isStruct bool
-	pool     *store.Table
-	beaten   int   // rows in the pool
-	kept     int64 // the pool's bytes when it last had no such row
+	isStruct, takesMembers bool
+	pool                   *store.Table
+	beaten                 int   // rows in the pool
+	kept                   int64 // the pool's bytes when it last had no such row
 
 	prefixes        []uint64
 	changed, chosen []int32
-	moved           *vector.Batch
 }
 
 type pooledRow struct {
@@ -31,7 +30,7 @@ type pooledRow struct {
 	row    int32  // in the pool, plus one; or the complement of a row of the batch in hand
 }
 
-func newPooledExtremes(t operators.Type, sign int) kernel {
+func newPooledExtremes(t operators.Type, sign int) *pooledExtremes {
 	types := []operators.Type{t}
 	isStruct := t.Kind == operators.KindStruct && len(t.Members()) > 0
 	if isStruct {
@@ -73,7 +72,7 @@ func (e *pooledExtremes) resultSize(g int32) (size int64) {
 }
 
 func (e *pooledExtremes) add(groups []int32, args []*vector.Vector) error {
-	if e.isStruct {
+	if e.isStruct && !e.takesMembers {
 		args = args[0].Children
 	}
 	return e.offer(groups, args)
@@ -158,10 +157,7 @@ func (e *pooledExtremes) merge(groups []int32, other kernel, from []int32) error
 			owners, rows = append(owners, g), append(rows, more.row-1)
 		}
 	}
-	if source.moved == nil {
-		source.moved = store.NewBatch(e.pool.Types)
-	}
-	moved := source.moved
+	moved := store.NewBatch(e.pool.Types)
 	return source.pool.GatherEach(moved, rows, func() error {
 		some := owners[:moved.Len]
 		owners = owners[moved.Len:]

@@ -25,8 +25,12 @@ type Call struct {
 	Filter   int  // a boolean column, or -1
 	Distinct bool // a [Set] takes this only for a call that [Lists]
 	Order    []order.Key
-	Fraction operators.Value // of a percentile
-	Result   operators.Type
+	// ByMembers says that Args are the members of a struct that min or max takes, which is not made. The call then
+	// skips a row in which a column of Present is NULL.
+	ByMembers bool
+	Present   []int
+	Fraction  operators.Value // of a percentile
+	Result    operators.Type
 }
 
 // ShowsInputOrder reports whether the result depends on the order in which the rows arrive.
@@ -34,10 +38,12 @@ func (c Call) ShowsInputOrder() bool { return ShowsOrder(c.Func) && len(c.Order)
 
 // required returns the columns in which a NULL makes the call skip a row.
 func (c *Call) required() []int {
-	switch c.Func {
-	case "array_agg":
+	switch {
+	case c.ByMembers:
+		return c.Present
+	case c.Func == "array_agg":
 		return nil
-	case "string_agg":
+	case c.Func == "string_agg":
 		return c.Args[:1]
 	default:
 		return c.Args
@@ -86,6 +92,11 @@ func (s *slots[T]) size() int64 {
 }
 
 func newKernel(call *Call, types []operators.Type) (kernel, error) {
+	if call.ByMembers {
+		e := newPooledExtremes(call.Result, map[operators.Func]int{operators.Min: -1, operators.Max: 1}[call.Func])
+		e.takesMembers = true
+		return e, nil
+	}
 	t := types[call.Args[0]]
 	switch call.Func {
 	case operators.Sum, operators.Avg:

@@ -2,6 +2,7 @@ package reduce
 
 import (
 	"math"
+	"slices"
 
 	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/operators"
@@ -96,12 +97,41 @@ func (s *exactSums) add(groups []int32, args []*vector.Vector) error {
 		states[0] = exactSum{total, states[0].count + int64(len(values))}
 		return nil
 	}
+	if len(states) <= fewSums && len(groups) >= 8*len(states) && s.addSmall(groups, values) {
+		return nil
+	}
 	for i, g := range groups {
 		state := &states[g]
 		state.total = state.total.Add(scalar.Widen(values[i]))
 		state.count++
 	}
 	return nil
+}
+
+const fewSums = 128
+
+// addSmall takes a batch for few groups with one addition for each row, unless its values are too large for that. A
+// word has a group's sum over its count. Each group has two in turn, so that an addition need not wait for the last.
+func (s *exactSums) addSmall(groups []int32, values []int64) bool {
+	const countBits, valueBits = 12, 39
+	if len(groups) > vector.BatchRows {
+		return false
+	}
+	var words [2 * fewSums]int64
+	var excess int64
+	for i, g := range groups {
+		words[uint8(2*int(g)+i&1)] += values[i]<<countBits + 1
+		excess |= values[i] + 1<<valueBits
+	}
+	if excess>>(valueBits+1) != 0 {
+		return false
+	}
+	for g := range s.states {
+		state, word := &s.states[g], words[2*g]+words[2*g+1]
+		state.total = state.total.Add(scalar.Widen(word >> countBits))
+		state.count += word & (1<<countBits - 1)
+	}
+	return true
 }
 
 func (s *exactSums) merge(groups []int32, other kernel, from []int32) error {
@@ -141,7 +171,26 @@ func (s *exactSums) number(g int32) scalar.Number {
 
 func (*exactSums) resultSize(int32) int64 { return smallNumberBytes }
 
+// appendNarrow appends the sums of the first groups, as far as they are integers of 64 bits, and returns the others.
+func (s *exactSums) appendNarrow(dst *vector.Vector, groups []int32) []int32 {
+	ints := slices.Grow(dst.Ints, len(groups))
+	for _, g := range groups {
+		narrow, isNarrow := s.states[g].total.Narrow()
+		if !isNarrow || s.states[g].count == 0 {
+			break
+		}
+		ints = append(ints, narrow)
+	}
+	done := len(ints) - len(dst.Ints)
+	dst.Ints = ints
+	dst.Advance(done)
+	return groups[done:]
+}
+
 func (s *exactSums) result(call *Call, dst *vector.Vector, groups []int32) error {
+	if call.Func == operators.Sum && dst.Layout == vector.Ints && s.highs.states == nil {
+		groups = s.appendNarrow(dst, groups)
+	}
 	for _, g := range groups {
 		total, fits := s.total(g)
 		narrow, isNarrow := total.Narrow()

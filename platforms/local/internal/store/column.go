@@ -18,6 +18,7 @@ type Column struct {
 	ints   [][]int64
 	floats [][]float64
 	texts  []texts
+	valid  []vector.Bitmap
 }
 
 type texts struct {
@@ -75,6 +76,7 @@ func (c *Column) Widest() int64 { return c.widest }
 func (c *Column) note(from int) {
 	last := len(c.segments) - 1
 	v := c.segments[last]
+	c.valid = append(c.valid[:last], v.Valid)
 	switch v.Layout {
 	case vector.Ints:
 		c.ints = append(Extended(c.ints, last)[:last], v.Ints)

@@ -81,13 +81,32 @@ func (t *Table) Gather(dst *vector.Vector, column int, rows []int32) error {
 	}
 	dst.Len = len(rows)
 	if c.Nulls || slices.Min(rows) < 0 {
-		for i, row := range rows {
-			if row < 0 || c.IsNull(row) {
-				dst.SetNull(i)
-			}
-		}
+		dst.Valid = c.gatherValid(dst.Valid, c.placesOf(rows))
 	}
 	return nil
+}
+
+// gatherValid returns which of some places have a value, in the memory of an empty bitmap. It stays empty if all do.
+func (c *Column) gatherValid(valid vector.Bitmap, places []int32) vector.Bitmap {
+	var anyNull uint64
+	for some := range slices.Chunk(places, 64) {
+		var nulls uint64
+		for bit, place := range some {
+			null := uint64(1)
+			if place >= 0 {
+				null = 0
+				if segment := c.valid[place>>segmentBits]; len(segment) > 0 {
+					null = ^segment[place&segmentMask>>6] >> (place & 63) & 1
+				}
+			}
+			nulls |= null << (bit & 63)
+		}
+		valid, anyNull = append(valid, ^nulls), anyNull|nulls
+	}
+	if anyNull == 0 {
+		return valid[:0]
+	}
+	return valid
 }
 
 // placesOf leaves a negative row as it is.

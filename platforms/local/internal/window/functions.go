@@ -122,17 +122,15 @@ func (s *stretch) shifted(call *Call, among *candidates, direction int64) filler
 	var rows, defaulted []int32 // defaulted has the positions whose default is wanted
 	return func(dst *vector.Vector, from, to int) error {
 		rows, defaulted = store.Sized(rows, to-from), defaulted[:0]
-		for i := from; i < to; i++ {
-			start, end := s.partitions.around(i)
-			offset, ok := s.number(call, 1, i)
-			at := int32(-1)
-			if ok {
-				at = among.shifted(span{start, end}, i, int(direction*clamp(offset, s.len)))
-			}
-			if ok && at < 0 && call.Args[2] != Constant {
+		if call.Args[1] == Constant && !among.ignoresNulls {
+			s.shift(rows, from, int(direction*clamp(call.Number, s.len)))
+		} else {
+			s.shiftEach(rows, from, call, among, direction)
+		}
+		for i := from; call.Args[2] != Constant && i < to; i++ {
+			if rows[i-from] == outside {
 				defaulted = append(defaulted, int32(i))
 			}
-			rows[i-from] = at
 		}
 		if len(defaulted) == 0 {
 			return s.gather(dst, call.Args[0], rows)
@@ -147,6 +145,36 @@ func (s *stretch) shifted(call *Call, among *candidates, direction int64) filler
 		}
 		dst.AppendRange(values, dst.Len, to-from)
 		return nil
+	}
+}
+
+// The positions of no row, for which gathering gives NULL.
+const (
+	outside = -1 // of the partition
+	unknown = -2 // since the offset is NULL
+)
+
+// shift fills rows with the positions so many steps from those from first on.
+func (s *stretch) shift(rows []int32, first, steps int) {
+	for i := range rows {
+		start, end := s.partitions.around(first + i)
+		at := first + i + steps
+		if uint(at-start) >= uint(end-start) {
+			at = outside
+		}
+		rows[i] = int32(at)
+	}
+}
+
+// shiftEach is shift for offsets that vary, or that pass over NULLs.
+func (s *stretch) shiftEach(rows []int32, first int, call *Call, among *candidates, direction int64) {
+	for i := range rows {
+		start, end := s.partitions.around(first + i)
+		offset, ok := s.number(call, 1, first+i)
+		rows[i] = unknown
+		if ok {
+			rows[i] = among.shifted(span{start, end}, first+i, int(direction*clamp(offset, s.len)))
+		}
 	}
 }
 

@@ -21,7 +21,8 @@ type states struct {
 	columns           []int // that the call reads
 	rows              *vector.Batch
 	cutter            pieces.Cutter
-	positions, owners []int32
+	positions, owners [vector.BatchRows]int32
+	waiting           uint // how many of those are in use
 	into, from        []int32
 }
 
@@ -50,14 +51,18 @@ func (t *states) another() int32 {
 // add gives a state the rows at a range of positions.
 func (t *states) add(state int32, from, to int) {
 	for position := from; position < to; position++ {
-		t.positions, t.owners = append(t.positions, int32(position)), append(t.owners, state)
-		if len(t.positions) == vector.BatchRows && !t.addRows() {
+		t.positions[t.waiting%vector.BatchRows], t.owners[t.waiting%vector.BatchRows] = int32(position), state
+		t.waiting++
+		if t.waiting == vector.BatchRows && !t.addRows() {
 			return
 		}
 	}
 }
 
-func (t *states) merge(into, from int32) { t.into, t.from = append(t.into, into), append(t.from, from) }
+func (t *states) merge(into, from int32) {
+	t.into = append(t.into, into)
+	t.from = append(t.from, from)
+}
 
 // absorb merges some states of another set into one, at once.
 func (t *states) absorb(state int32, other *states, from ...int32) {
@@ -98,9 +103,9 @@ func (t *states) addRows() bool {
 	}
 	t.grow()
 	if t.err == nil {
-		t.err = t.inPieces(&t.cutter, span{0, len(t.positions)}, gather, func() error { return t.set.Add(owners, t.rows) })
+		t.err = t.inPieces(&t.cutter, span{0, int(t.waiting)}, gather, func() error { return t.set.Add(owners, t.rows) })
 	}
-	t.positions, t.owners = t.positions[:0], t.owners[:0]
+	t.waiting = 0
 	return t.err == nil
 }
 
