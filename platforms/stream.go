@@ -58,6 +58,7 @@ type Top struct {
 type Bound struct {
 	Field    int
 	Min, Max operators.Value
+	Values   []operators.Value // if not nil, the field has one of these, which ascend from Min to Max
 }
 
 // Scanner is one pass over a [Source], which it divides into morsels: a row group, a slice of a file.

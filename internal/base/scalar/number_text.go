@@ -43,15 +43,15 @@ func ParseNumber(text string) (Number, error) {
 func parsePlainNumber(text string) (Number, bool) {
 	const wordDigits = 19
 	rest, negative := strings.CutPrefix(text, "-")
-	var words [2]uint64
+	var high, low uint64
 	count, point := 0, -1
 	for i := range len(rest) {
 		switch digit := rest[i] - '0'; {
 		case digit <= 9 && count < wordDigits:
-			words[0] = words[0]*10 + uint64(digit)
+			high = high*10 + uint64(digit)
 			count++
 		case digit <= 9 && count < maxDecimalDigits:
-			words[1] = words[1]*10 + uint64(digit)
+			low = low*10 + uint64(digit)
 			count++
 		case rest[i] == '.' && point < 0:
 			point = count
@@ -59,10 +59,10 @@ func parsePlainNumber(text string) (Number, bool) {
 			return Number{}, false
 		}
 	}
-	digits := Int128{Lo: words[0]}
+	digits := Int128{Lo: high}
 	if count > wordDigits {
 		digits, _ = digits.Mul(Pow10(count - wordDigits))
-		digits = digits.Add(Int128{Lo: words[1]})
+		digits = digits.Add(Int128{Lo: low})
 	}
 	if point < 0 {
 		point = count

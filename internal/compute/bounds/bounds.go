@@ -3,6 +3,8 @@ package bounds
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/wayang/wayang/internal/compute/eval"
 	"github.com/wayang/wayang/internal/compute/joincond"
@@ -12,6 +14,9 @@ import (
 
 // RangeOf returns an expression that lies in a closed range whenever term is true, or nil. A nil end is unlimited.
 func RangeOf(term operators.Expr) (e operators.Expr, low, high operators.Value) {
+	if args, ok := operators.AsCall(term, operators.Like); ok {
+		return rangeOfLike(args[0], args[1])
+	}
 	call, ok := term.(*operators.Call)
 	if !ok || call.Func == operators.NotDistinct || joincond.Mirrored(call.Func) == "" && call.Func != operators.In {
 		return nil, nil, nil
@@ -45,6 +50,42 @@ func RangeOf(term operators.Expr) (e operators.Expr, low, high operators.Value) 
 	default:
 		return e, low, high
 	}
+}
+
+// rangeOfLike returns the range of the texts that start with the plain ASCII characters that start a pattern.
+func rangeOfLike(text, pattern operators.Expr) (e operators.Expr, low, high operators.Value) {
+	literal, ok := pattern.(*operators.Literal)
+	if !ok || literal.Value == nil || !text.Type().IsPlainText() {
+		return nil, nil, nil
+	}
+	prefix := literal.Value.(string)
+	end := strings.IndexFunc(prefix, func(c rune) bool { return c > '~' || strings.ContainsRune(`%_\`, c) })
+	if end <= 0 {
+		return nil, nil, nil
+	}
+	return text, prefix[:end], prefix[:end-1] + string(rune(prefix[end-1]+1))
+}
+
+// ChoicesOf returns the values of an IN for which [RangeOf] gives a range, and nil for any other term.
+func ChoicesOf(term operators.Expr) (choices []operators.Value) {
+	args, isIn := operators.AsCall(term, operators.In)
+	if e, _, _ := RangeOf(term); !isIn || e == nil {
+		return nil
+	}
+	for _, arg := range args[1:] {
+		choices = append(choices, arg.(*operators.Literal).Value)
+	}
+	return choices
+}
+
+// Overlaps reports whether a bound allows any value from least to greatest.
+func Overlaps(bound platforms.Bound, t operators.Type, least, greatest operators.Value) bool {
+	compare := func(a, b operators.Value) int { return eval.Compare(t, a, b) }
+	if bound.Values == nil {
+		return (bound.Max == nil || compare(least, bound.Max) <= 0) && (bound.Min == nil || compare(greatest, bound.Min) >= 0)
+	}
+	at, _ := slices.BinarySearchFunc(bound.Values, least, compare)
+	return at < len(bound.Values) && compare(bound.Values[at], greatest) <= 0
 }
 
 // next returns the neighbour of a value that is counted in whole units, and any other value as it is.

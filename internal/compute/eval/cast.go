@@ -143,7 +143,7 @@ func castExact(from, to operators.Type) kernel {
 	rescale := rescaler(to)
 	careful := unary(func(x scalar.Int128) (scalar.Int128, error) { return rescale(x, int(from.Scale)) })
 	if added < 0 || added > 18 {
-		return careful
+		return toNearest.narrowly(from, to, careful)
 	}
 	factor := []int64{int64(scalar.Pow10(added).Lo)}
 	first, width, _ := boundsOf(to).narrow()

@@ -168,11 +168,12 @@ func store[T element](f *frame, slots []T) error {
 		if err != nil {
 			return err
 		}
-		out.Data = slices.Grow(out.Data, int(size))
-		for _, text := range *slots {
-			out.Data = append(out.Data, text...)
-			out.Offsets = append(out.Offsets, int32(len(out.Data)))
+		data, ends := slices.Grow(out.Data, int(size)), resize(&out.Offsets, len(*slots)+1)[1:]
+		for i, text := range *slots {
+			data = append(data, text...)
+			ends[i] = int32(len(data))
 		}
+		out.Data, out.Offsets[0] = data, 0
 	case *[]bool:
 		ints := resize(&out.Ints, out.Len)
 		for i, truth := range *slots {

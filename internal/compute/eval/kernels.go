@@ -33,8 +33,8 @@ var coreKernels = map[operators.Func]kernel{
 	operators.In:          nary(inList),
 	operators.OnlyRow:     onlyRow,
 	"nullif":              choosing(nullIf),
-	"greatest":            choosing(extreme(1)),
-	"least":               choosing(extreme(-1)),
+	"greatest":            extremeOf(1),
+	"least":               extremeOf(-1),
 
 	operators.Add:      planned(addition.plan),
 	operators.Subtract: planned(subtraction.plan),

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms/vector"
 )
 
 // A rounding drops a number's last digits.
@@ -50,12 +51,51 @@ func (r rounding) plan(call *operators.Call) kernel {
 		places, _ = literalOf[int64](call.Args[1])
 	}
 	rescale := rescaler(call.Result)
-	return unary(func(x scalar.Int128) (scalar.Int128, error) {
+	careful := unary(func(x scalar.Int128) (scalar.Int128, error) {
 		if excess := int(from.Scale) - int(places); excess > 0 {
 			return rescale(r.drop(x, excess), int(places))
 		}
 		return rescale(x, int(from.Scale))
 	})
+	if int64(call.Result.Scale) != places {
+		return careful
+	}
+	return r.narrowly(from, call.Result, careful)
+}
+
+// narrowly rounds to a type with a smaller scale in 64 bits, and leaves any other vector to a careful kernel.
+func (r rounding) narrowly(from, to operators.Type, careful kernel) kernel {
+	const mostDigits, largest = 18, 1 << 62
+	dropped := int(from.Scale) - int(to.Scale)
+	if dropped <= 0 || dropped > mostDigits {
+		return careful
+	}
+	unit := scalar.Pow10(dropped).Lo
+	var bias [2]uint64 // to add to a positive and to a negative number's magnitude, before that is rounded down
+	switch r.ofNumber {
+	case scalar.HalfAway:
+		bias = [2]uint64{unit / 2, unit / 2}
+	case scalar.Upward:
+		bias[0] = unit - 1
+	case scalar.Downward:
+		bias[1] = unit - 1
+	}
+	first, width, _ := boundsOf(to).narrow()
+	return func(f *frame) error {
+		if f.args[0].Layout != vector.Ints {
+			return careful(f)
+		}
+		out := results[int64](f)
+		for i, x := range argument[int64](f, 0) {
+			sign := x >> 63
+			magnitude := uint64(x ^ sign - sign)
+			out[i] = int64((magnitude+bias[sign&1])/unit) ^ sign - sign
+			if magnitude > largest || uint64(out[i]-first) > width {
+				return careful(f)
+			}
+		}
+		return nil
+	}
 }
 
 func (r rounding) number(args row) (scalar.Number, error) {
@@ -71,6 +111,9 @@ func (r rounding) floatToPlaces(x float64, places int64) (float64, error) {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return x, nil
 	}
+	if rounded, sure := r.clearlyToPlaces(x, places); sure {
+		return rounded, nil
+	}
 	const mostPlaces = 400 // past those of any float
 	places = min(max(places, -mostPlaces), mostPlaces)
 	digits, scale := scalar.DecimalOf(x, -1)
@@ -82,6 +125,21 @@ func (r rounding) floatToPlaces(x float64, places int64) (float64, error) {
 		return kept.Float(int(places)), nil
 	}
 	return scalar.ParseFloat(strconv.FormatInt(int64(kept.Lo), 10)+"e"+strconv.FormatInt(-places, 10), 64)
+}
+
+// clearlyToPlaces rounds in floats, unless x is so near the edge of a step that their errors could change the result.
+func (r rounding) clearlyToPlaces(x float64, places int64) (rounded float64, sure bool) {
+	const exactPowers, largest, margin = 22, 1 << 38, 1e-3
+	if places < 0 || places > exactPowers {
+		return 0, false
+	}
+	unit := math.Pow10(int(places))
+	scaled := x * unit
+	kept := r.ofFloat(scaled - margin)
+	if math.Abs(scaled) > largest || kept != r.ofFloat(scaled+margin) || x == 0 {
+		return 0, false
+	}
+	return float64(int64(kept)) / unit, true
 }
 
 func sign(call *operators.Call) kernel {

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"math/bits"
 	"slices"
 	"sort"
 
@@ -92,14 +93,7 @@ func inInts(sorted *vector.Vector) test {
 	first := sorted.Ints[0]
 	width := uint64(sorted.Ints[sorted.Len-1] - first)
 	if width >= widest {
-		set := make(map[int64]bool, sorted.Len)
-		for _, choice := range sorted.Ints {
-			set[choice] = true
-		}
-		return selectWhere(func(v *vector.Vector, i int) bool {
-			value, fits := v.Decimal(i).Narrow()
-			return fits && set[value]
-		})
+		return inScatteredInts(sorted)
 	}
 	members, search := make(vector.Bitmap, (width+1)/64+1), inSorted(sorted)
 	for _, choice := range sorted.Ints {
@@ -113,6 +107,31 @@ func inInts(sorted *vector.Vector) test {
 		for _, row := range rows {
 			out[n] = row
 			n += bit(members.Has(int(min(uint64(values[row]-first), width+1))))
+		}
+		return out[:n], nil
+	}
+}
+
+// inScatteredInts rules most values out by a bitmap of hashes, before it looks them up.
+func inScatteredInts(sorted *vector.Vector) test {
+	const goldenRatio = 0x9e3779b97f4a7c15
+	hashBits := min(bits.Len(uint(sorted.Len))+8, 24)
+	hash := func(value int64) int { return int(uint64(value) * goldenRatio >> ((64 - hashBits) & 63)) }
+	set, likely, search := make(map[int64]bool, sorted.Len), make(vector.Bitmap, 1<<hashBits/64), inSorted(sorted)
+	for _, choice := range sorted.Ints {
+		set[choice] = true
+		likely.Set(hash(choice))
+	}
+	return func(args []*vector.Vector, rows, out []int32) ([]int32, error) {
+		if args[0].Layout != vector.Ints || args[0].Len == 1 {
+			return search(args, rows, out)
+		}
+		values, n := args[0].Ints, 0
+		for _, row := range rows {
+			if likely.Has(hash(values[row])) && set[values[row]] {
+				out[n] = row
+				n++
+			}
 		}
 		return out[:n], nil
 	}

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/wayang/wayang/internal/compute/eval"
+	"github.com/wayang/wayang/internal/compute/bounds"
 	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
@@ -68,8 +68,7 @@ func (s *Snapshot) excludes(file int, bound platforms.Bound) bool {
 		return false
 	}
 	value := key.Values[file]
-	return value == nil || bound.Min != nil && eval.Compare(key.Type, value, bound.Min) < 0 ||
-		bound.Max != nil && eval.Compare(key.Type, value, bound.Max) > 0
+	return value == nil || !bounds.Overlaps(bound, key.Type, value, value)
 }
 
 // keyedScanner puts the partition columns among those that come from files.

@@ -18,6 +18,9 @@ func unwrapCast(e *op.Call) op.Expr {
 	if ranges, ok := compareByYearRange(e); ok {
 		return ranges
 	}
+	if ranges, ok := compareByPeriodRange(e); ok {
+		return ranges
+	}
 	cast, ok := e.Args[0].(*op.Cast)
 	if !ok || !lossless(cast.Arg.Type(), cast.To) || !allLiterals(e.Args[1:]) {
 		return e

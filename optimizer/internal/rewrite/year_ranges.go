@@ -10,6 +10,8 @@ import (
 // mostListedYears is the longest IN list that becomes ranges.
 const mostListedYears = 8
 
+const lastYear = 9998 // SQLite and MySQL have no later start of a year
+
 // compareByYearRange turns a comparison of a year with literals into one of the date itself, so that an index or a
 // file's statistics can serve it. The result also holds for an infinite date, whose year no DECIMAL can hold.
 //
@@ -25,7 +27,7 @@ func compareByYearRange(e *op.Call) (op.Expr, bool) {
 		if !ok {
 			return nil, false
 		}
-		terms = append(terms, compareWithYear(e.Func, moment, start, next))
+		terms = append(terms, compareWithPeriod(e.Func, moment, start, next))
 	}
 	if len(terms) == 1 {
 		return terms[0], true
@@ -48,7 +50,6 @@ func yearOf(e op.Expr) (op.Expr, bool) {
 
 // boundsOfYear returns the starts of a literal year and of the next, as values of type t.
 func boundsOfYear(year op.Expr, t op.Type) (start, next op.Expr, ok bool) {
-	const lastYear = 9998 // SQLite and MySQL have no later start of a year
 	literal, ok := year.(*op.Literal)
 	if !ok || literal.Value == nil || !literal.Of.IsFixedPoint() {
 		return nil, nil, false
@@ -71,7 +72,7 @@ func boundsOfYear(year op.Expr, t op.Type) (start, next op.Expr, ok bool) {
 	return newYear(number), newYear(number + 1), true
 }
 
-func compareWithYear(f op.Func, moment, start, next op.Expr) op.Expr {
+func compareWithPeriod(f op.Func, moment, start, next op.Expr) op.Expr {
 	before := func(bound op.Expr) op.Expr { return op.Predicate(op.Less, moment, bound) }
 	from := func(bound op.Expr) op.Expr { return op.Predicate(op.GreaterOrEqual, moment, bound) }
 	switch f {

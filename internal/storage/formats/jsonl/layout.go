@@ -123,7 +123,11 @@ type runawayError struct{ error }
 func (l layout) next(chunk *textfile.Chunk) (object []byte, start int, err error) {
 	start = chunk.At
 	if l == lined {
-		return bytes.TrimRight(chunk.NextLine(), " \t\r\v\f"), start, nil
+		line := chunk.NextLine()
+		if len(line) > 0 && line[len(line)-1] <= ' ' {
+			line = bytes.TrimRight(line, " \t\r\v\f")
+		}
+		return line, start, nil
 	}
 	size := l.recordEnd(chunk.Data[start:])
 	ended := size >= 0 || !chunk.Last // the comma after an element may start the next chunk

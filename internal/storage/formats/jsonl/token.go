@@ -115,9 +115,14 @@ func (r *record) value(at, depth int) (end int, err error) {
 	default:
 		k, end, err = r.scalar(at)
 	}
-	t := &r.tokens[index]
-	t.kind, t.escaped, t.start, t.end, t.next = k, escaped, int32(at), int32(end), int32(len(r.tokens))
+	r.finish(index, k, escaped, at, end)
 	return end, err
+}
+
+// finish fills a token in place, once its parts have theirs.
+func (r *record) finish(index int, k kind, escaped bool, start, end int) {
+	t := &r.tokens[index]
+	t.kind, t.escaped, t.start, t.end, t.next = k, escaped, int32(start), int32(end), int32(len(r.tokens))
 }
 
 func (r *record) parts(at int, k kind, depth int) (_ int, err error) {
@@ -157,7 +162,8 @@ func (r *record) key(at int) (int, error) {
 	if err != nil {
 		return at, err
 	}
-	r.tokens = append(r.tokens, token{text, escaped, int32(at), int32(end), int32(len(r.tokens) + 1)})
+	r.tokens = append(r.tokens, token{})
+	r.finish(len(r.tokens)-1, text, escaped, at, end)
 	end = r.skipSpace(end)
 	if r.peek(end) != ':' {
 		return end, r.fail(end, "a colon")

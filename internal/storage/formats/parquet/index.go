@@ -44,7 +44,8 @@ func (w *worker) excludedRows() []rowRange {
 // liesWithin reports whether the zone's whole range is within a bound, so that no part of it can be outside.
 func (z zone) liesWithin(bound platforms.Bound) bool {
 	values, known := z.valueRange(z.node, z.typ)
-	return known && (bound.Min == nil || eval.Compare(z.typ, values.min, bound.Min) >= 0) &&
+	return known && bound.Values == nil &&
+		(bound.Min == nil || eval.Compare(z.typ, values.min, bound.Min) >= 0) &&
 		(bound.Max == nil || eval.Compare(z.typ, values.max, bound.Max) <= 0)
 }
 
@@ -118,17 +119,20 @@ func (w *worker) bytesAt(at extent) []byte {
 	return encoded
 }
 
-// bloomFilterLacks reports whether a bound allows one value, which the chunk's Bloom filter rules out.
+// bloomFilterLacks reports whether a bound allows only a few values, which the chunk's Bloom filter rules out.
 func (w *worker) bloomFilterLacks(z zone, bound platforms.Bound) bool {
-	const headerBytes = 32
-	if z.node == nil || z.node.leaf == nil || bound.Min == nil || bound.Min != bound.Max {
+	const headerBytes, mostProbes = 32, 32
+	if z.node == nil || z.node.leaf == nil {
+		return false
+	}
+	values := bound.Values
+	if bound.Min != nil && bound.Min == bound.Max {
+		values = []operators.Value{bound.Min}
+	}
+	if len(values) == 0 || len(values) > mostProbes || len(values) > 1 && w.file.Remote {
 		return false
 	}
 	start := w.group.chunks[z.node.leaf.index].bloomFilter
-	stored := z.storedForm(bound.Min)
-	if stored == nil {
-		return false
-	}
 	var header format.BloomFilterHeader
 	used, err := decodeThrift(w.bytesAt(extent{start, headerBytes}), &header)
 	if err != nil || !isSplitBlock(&header) {
@@ -136,8 +140,14 @@ func (w *worker) bloomFilterLacks(z zone, bound platforms.Bound) bool {
 	}
 	size := int64(header.NumBytes)
 	filter := io.NewSectionReader(w.contents, start+int64(used), size)
-	mayHave, err := bloom.CheckSplitBlock(filter, size, bloom.XXH64{}.Sum64(stored))
-	return err == nil && !mayHave
+	return !slices.ContainsFunc(values, func(value operators.Value) bool {
+		stored := z.storedForm(value)
+		if stored == nil {
+			return true
+		}
+		mayHave, err := bloom.CheckSplitBlock(filter, size, bloom.XXH64{}.Sum64(stored))
+		return mayHave || err != nil
+	})
 }
 
 // isSplitBlock reports whether a header describes the one kind of Bloom filter that the format has.

@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"testing"
 
 	reference "github.com/parquet-go/parquet-go"
@@ -178,13 +179,18 @@ func TestIndexesSkipOnlyRowsThatCannotMatch(t *testing.T) {
 		wanted := all[random.IntN(8)*5000+2001+random.IntN(2999)]
 		field, request := i%3, everything(d)
 		request.Bounds = []platforms.Bound{{Field: field, Min: wanted[field], Max: wanted[field]}}
+		if other := all[indexedRows-1][field]; i%2 == 0 {
+			values := []operators.Value{wanted[field], other}
+			slices.SortFunc(values, func(a, b operators.Value) int { return eval.Compare(d.Fields()[field].Type, a, b) })
+			request.Bounds[0] = platforms.Bound{Field: field, Min: values[0], Max: values[1], Values: values}
+		}
 		rows, err := readRows(d, request)
 		check(t, err)
 		found := false
 		for _, r := range rows {
 			found = found || reflect.DeepEqual(r, wanted)
 		}
-		if most := []int{1000, 10_000, 10_000}[field]; !found || len(rows) > most {
+		if most := []int{1000, 10_000, 10_000}[field] * (2 - i%2); !found || len(rows) > most {
 			t.Fatalf("looking for %v in field %d: found is %v, among %d rows", wanted, field, found, len(rows))
 		}
 	}

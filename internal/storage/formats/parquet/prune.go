@@ -5,6 +5,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/wayang/wayang/internal/compute/bounds"
 	"github.com/wayang/wayang/internal/compute/eval"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
@@ -12,8 +13,8 @@ import (
 )
 
 // mayMatch reports whether a row group can hold a row that is within all the bounds.
-func (d *dataset) mayMatch(m morsel, bounds []platforms.Bound) bool {
-	for _, bound := range bounds {
+func (d *dataset) mayMatch(m morsel, all []platforms.Bound) bool {
+	for _, bound := range all {
 		if !d.zoneOf(m, bound.Field).mayMatch(bound) {
 			return false
 		}
@@ -58,8 +59,7 @@ func (z zone) mayMatch(bound platforms.Bound) bool {
 	if z.mayHaveNaN() && (bound.Max == nil || isNaN(bound.Max)) {
 		values.max = math.NaN() // which statistics leave out, and which this bound lets through
 	}
-	return (bound.Max == nil || eval.Compare(z.typ, values.min, bound.Max) <= 0) &&
-		(bound.Min == nil || eval.Compare(z.typ, values.max, bound.Min) >= 0)
+	return bounds.Overlaps(bound, z.typ, values.min, values.max)
 }
 
 // valueRange is closed, and holds every value of a chunk but NULL and NaN.

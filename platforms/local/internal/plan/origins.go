@@ -26,8 +26,13 @@ func (o origins) of(e operators.Expr) []origin {
 func (o origins) bound(predicate operators.Expr) {
 	for _, term := range operators.Conjuncts(predicate) {
 		column, low, high := bounds.RangeOf(term)
+		choices := bounds.ChoicesOf(term)
 		for _, origin := range o.of(column) {
-			origin.scan.Bound(origin.column, low, high)
+			if choices != nil {
+				origin.scan.Among(origin.column, choices)
+			} else {
+				origin.scan.Bound(origin.column, low, high)
+			}
 		}
 	}
 }
