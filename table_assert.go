@@ -30,7 +30,7 @@ func (t *Table) Divert(rules ...Rule) (good, bad *Table) {
 		if err != nil {
 			return rows, err
 		}
-		rows, root, err := checker.Mark(func(n operators.Node) operators.Node { return c.Settle(n, place) })
+		rows, root, err := checker.Mark(settler(c, place))
 		if err != nil {
 			return rows, err
 		}
@@ -66,8 +66,13 @@ func (t *Table) checked(place job.Place, level build.Level, rules []Rule) *Table
 		if err != nil {
 			return rows, err
 		}
-		return rows, c.Assert(checker.Roots(level)...)
+		rows, roots := checker.Roots(level, settler(c, place))
+		return rows, c.Assert(roots...)
 	})
+}
+
+func settler(c *job.Compilation, place job.Place) func(operators.Node) operators.Node {
+	return func(n operators.Node) operators.Node { return c.Settle(n, place) }
 }
 
 func checkerOf(c *job.Compilation, rows sql.Relation, rules []Rule) (*build.Checker, error) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wayang/wayang/compiler"
 	"github.com/wayang/wayang/compiler/sql"
+	"github.com/wayang/wayang/internal/storage/files"
 	"github.com/wayang/wayang/operators"
 )
 
@@ -54,9 +55,18 @@ type flag struct {
 	broken operators.Expr
 }
 
-// Roots returns the outputs of what breaks the rules. All rules about single rows share one output, and all rules
-// about totals another, so the cost of a check hardly depends on their number.
-func (c *Checker) Roots(level Level) []*operators.Output {
+// Roots returns the rows to go on with, and the outputs of what breaks the rules. All rules about single rows share one
+// output, and all rules about totals another, so the cost of a check hardly depends on their number. Settle marks a
+// node that they share as placed.
+func (c *Checker) Roots(level Level, settle func(operators.Node) operators.Node) (sql.Relation, []*operators.Output) {
+	rows, checked := c.rows, c.rows.Node
+	if parsesText(rows.Node) {
+		// The optimizer gives each reader of a bare scan a scan of its own, which suits Parquet and databases, but would
+		// parse text again. It shares the rows once they have a computed column that some reader needs.
+		shared := operators.NewItem("shared", operators.Bool(true))
+		rows.Node = settle(operators.Extend(rows.Node, shared))
+		checked = operators.Where(rows.Node, shared.Column.Ref())
+	}
 	var roots []*operators.Output
 	add := func(node operators.Node, shown []operators.Column, flags ...flag) {
 		if len(flags) > 0 {
@@ -64,15 +74,33 @@ func (c *Checker) Roots(level Level) []*operators.Output {
 			roots = append(roots, offenders(flagged, shown, columns, flags, level))
 		}
 	}
-	add(c.rows.Node, c.rows.Columns(), c.ofRows...)
+	add(checked, rows.Columns(), c.ofRows...)
 	for _, unique := range c.ofKeys {
-		groups := operators.Distinct(c.rows.Node, unique.key)
+		groups := operators.Distinct(checked, unique.key)
 		groups.Calls = []operators.AggregateCall{countRows()}
 		add(groups, groups.Columns(), unique.brokenBy(groups.Calls[0].Column))
 	}
-	totals := &operators.Aggregate{Input: c.rows.Node, Calls: c.totals}
+	totals := &operators.Aggregate{Input: checked, Calls: c.totals}
 	add(totals, totals.Columns(), c.ofTotals...)
-	return roots
+	return rows, roots
+}
+
+// parsesText reports whether a node only passes on columns of text files.
+func parsesText(n operators.Node) bool {
+	switch n := n.(type) {
+	case *operators.Scan:
+		return files.Parsed(n.Table)
+	case *operators.Filter:
+		return operators.IsTrue(n.Predicate) && parsesText(n.Input)
+	case *operators.Project:
+		computes := func(item operators.Item) bool {
+			_, copies := item.Expr.(*operators.Ref)
+			return !copies
+		}
+		return !slices.ContainsFunc(n.Items, computes) && parsesText(n.Input)
+	default:
+		return false
+	}
 }
 
 // FailedChecks is the column that says which rules a diverted row breaks.

@@ -154,12 +154,15 @@ func (c *chain) compileStep(first bool) (sql.Relation, error) {
 
 // finished gives the rows of the step its notes, and the dataset's name.
 func (c *chain) finished(rows sql.Relation) sql.Relation {
-	rows.Node = c.placed.Annotate(rows.Node, c.notes())
+	rows.Node = c.settle(rows.Node)
 	if loader, ok := c.env.(Loader); ok {
 		loader.Saw(rows)
 	}
 	return qualified(rows, c.dataset.name)
 }
+
+// settle gives the step's notes to its new nodes, which later nodes can then share.
+func (c *chain) settle(top operators.Node) operators.Node { return c.placed.Annotate(top, c.notes()) }
 
 // qualified lets the columns that have no qualifier go by the dataset's name.
 func qualified(rows sql.Relation, name string) sql.Relation {

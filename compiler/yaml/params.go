@@ -1,6 +1,7 @@
 package yaml
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,6 +15,7 @@ import (
 	"github.com/wayang/wayang/compiler"
 	"github.com/wayang/wayang/compiler/yaml/internal/tree"
 	"github.com/wayang/wayang/internal/base/relative"
+	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/internal/base/suggest"
 	"github.com/wayang/wayang/operators"
 )
@@ -91,18 +93,36 @@ func (c *compilation) valueOf(p param, what string) (*argument, error) {
 }
 
 func (c *compilation) newArgument(p param, written string) (*argument, error) {
-	at, isRelative := relative.Time(written, c.binder.Now)
-	switch t := lo.FromPtrOr(p.Type, guessType(p.Default.Node)); {
-	case isRelative && t.Kind == operators.KindDate:
-		written = at.Format(time.DateOnly)
-	case isRelative && t.IsInstant():
-		written = at.Format(time.DateTime)
+	written, err := c.absolute(lo.FromPtrOr(p.Type, guessType(p.Default.Node)), written)
+	if err != nil {
+		return nil, err
 	}
 	literal, err := p.literal(written)
 	if err != nil {
 		return nil, err
 	}
 	return &argument{written, literal}, nil
+}
+
+// absolute writes a value such as yesterday in ISO 8601, if its type is a date or a timestamp. It leaves any other.
+func (c *compilation) absolute(t operators.Type, written string) (string, error) {
+	if !t.IsTime() {
+		return written, nil
+	}
+	zone, err := scalar.LoadZone(cmp.Or(c.binder.TimeZone, "UTC"))
+	if err != nil {
+		return "", err
+	}
+	offset := time.Duration(zone.OffsetAt(c.binder.Now.UnixMicro())) * time.Microsecond
+	at, isRelative := relative.Time(written, c.binder.Now.Add(offset))
+	switch {
+	case !isRelative:
+		return written, nil
+	case t.Kind == operators.KindDate:
+		return at.Format(time.DateOnly), nil
+	default:
+		return at.Format(time.DateTime), nil
+	}
 }
 
 // literal reads a value as the param's type or, without one, as the same sort of value as the default.

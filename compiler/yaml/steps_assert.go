@@ -52,17 +52,20 @@ func (s *assertStep) compile(c *chain) (sql.Relation, error) {
 	checker := build.NewChecker(c.ctx, c.binder, c.rows)
 	checker.Message = strings.TrimSpace(s.Message.or(""))
 	err := s.addRules(rules{c, checker})
-	switch {
-	case err != nil || c.blind:
+	if err != nil || c.blind {
 		return c.rows, err
-	case s.Else != nil:
-		return c.rows, s.divert(c, checker)
-	case s.Level == "warn":
-		c.addChecks(checker.Roots(build.Warn)...)
-	default:
-		c.addChecks(checker.Roots(build.Fail)...)
 	}
-	return c.rows, nil
+	if s.Else != nil {
+		return c.rows, s.divert(c, checker)
+	}
+	level := build.Fail
+	if s.Level == "warn" {
+		level = build.Warn
+	}
+	rows, roots := checker.Roots(level, c.settle)
+	c.rows = rows
+	c.addChecks(roots...)
+	return rows, nil
 }
 
 func (s *assertStep) addRules(r rules) error {
@@ -77,7 +80,7 @@ func (s *assertStep) addRules(r rules) error {
 
 // divert leaves the good rows in the chain, and compiles the steps for the bad ones.
 func (s *assertStep) divert(c *chain, checker *build.Checker) error {
-	marked, root, err := checker.Mark(func(n operators.Node) operators.Node { return c.placed.Annotate(n, c.notes()) })
+	marked, root, err := checker.Mark(c.settle)
 	if err != nil {
 		return err
 	}

@@ -43,10 +43,10 @@ func (s *incrementalStep) compile(c *chain) (sql.Relation, error) {
 		increment.CursorText = strings.TrimSpace(s.Cursor.Text)
 	}
 	if s.Lookback.Node != nil {
-		increment.Lookback, lookbackErr = c.expand(s.Lookback.Source())
+		increment.Lookback, lookbackErr = c.expand(s.Lookback.Original().Source())
 	}
 	if s.ID.Node != nil {
-		increment.Name, nameErr = c.expand(s.ID.Source())
+		increment.Name, nameErr = c.expand(s.ID.Original().Source())
 		increment.Named = true
 	}
 	err := errors.Join(cursorErr, lookbackErr, nameErr)

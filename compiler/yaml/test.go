@@ -95,7 +95,7 @@ func (c *compilation) enterTest() {
 	}
 	c.test = &chosen.value
 	c.test.files, c.env = c.env, sandbox{c}
-	c.binder = sql.Binder{Functions: c.binder.Functions, Now: c.binder.Now}
+	c.binder = sql.Binder{Functions: c.binder.Functions, Now: c.binder.Now, TimeZone: c.binder.TimeZone}
 	c.options.Set, c.options.Only = c.test.Set, c.test.datasets(c.document.pipeline.Datasets)
 	c.options.LookupEnv = func(name string) (string, bool) { return name, true }
 	if now := c.test.Now; now.Node != nil {

@@ -169,7 +169,7 @@ func describeRow(fields []operators.Field, row []operators.Value) string {
 }
 
 func quotedIfText(t operators.Type, value string) string {
-	if t.Kind >= operators.KindText && !t.IsInstant() {
+	if t.Kind >= operators.KindText && !t.IsTime() {
 		return scalar.Quote(value)
 	}
 	return value

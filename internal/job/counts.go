@@ -39,7 +39,7 @@ func (c *Compilation) countRoots(roots []operators.Node) []operators.Node {
 		if readers[node] == 0 || wholeWrite(dataset) != nil {
 			continue
 		}
-		for readers[node] == 1 && keepsEveryRow(node) {
+		for readers[node] == 1 && c.keepsEveryRow(node) {
 			node = node.Inputs()[0]
 		}
 		count := &rowCount{dataset: dataset.Name}
@@ -64,9 +64,11 @@ func wholeWrite(dataset yaml.Dataset) *operators.Write {
 	return nil
 }
 
-func keepsEveryRow(n operators.Node) bool {
-	switch n.(type) {
-	case *operators.Project, *operators.Sort, *operators.Window:
+func (c *Compilation) keepsEveryRow(n operators.Node) bool {
+	switch n := n.(type) {
+	case *operators.Project:
+		return c.increments.Of(n.Input) == nil // which is to be replaced with the new rows
+	case *operators.Sort, *operators.Window:
 		return true
 	default:
 		return false

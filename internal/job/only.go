@@ -15,7 +15,7 @@ func (c *Compilation) checkOnly(part *yaml.Program, document *yaml.Document, pat
 	if len(chosen) == 0 {
 		return nil
 	}
-	advanced := c.sourcesOfNewRows(part.Roots...)
+	advanced := c.sourcesOfNewRows(true, part.Roots...)
 	if len(advanced) == 0 {
 		return nil
 	}
@@ -35,7 +35,11 @@ func (c *Compilation) checkOnly(part *yaml.Program, document *yaml.Document, pat
 			if !writes {
 				continue
 			}
-			for _, source := range apart.sourcesOfNewRows(write) {
+			_, keepsPosition, err := loadHost{apart}.State(write.Target)
+			if err != nil {
+				return err
+			}
+			for _, source := range apart.sourcesOfNewRows(!keepsPosition, write) {
 				if slices.Contains(advanced, source) {
 					return fmt.Errorf("%s: %s gives each new row only once, so %s would miss the rows of this run; "+
 						"run the dataset %s too", write.Place, source, write.Target, dataset.Name)
@@ -46,13 +50,17 @@ func (c *Compilation) checkOnly(part *yaml.Program, document *yaml.Document, pat
 	return nil
 }
 
-// sourcesOfNewRows names the sources under some roots that give only what is new since the last run.
-func (c *Compilation) sourcesOfNewRows(roots ...operators.Node) []string {
+// sourcesOfNewRows names the queues under some roots, and if asked their incremental steps too. An output that keeps
+// its own position of a step catches up when it next runs.
+func (c *Compilation) sourcesOfNewRows(withSteps bool, roots ...operators.Node) []string {
 	var names []string
 	for _, n := range operators.Walk(operators.Children, roots...) {
 		scan, ok := n.(*operators.Scan)
 		if ok && givesOnlyNewRows(scan.Table) {
 			names = append(names, scan.Table.String())
+		}
+		if step := c.increments.Of(n); step != nil && withSteps {
+			names = append(names, step.Name)
 		}
 	}
 	return names

@@ -67,6 +67,16 @@ func Guessed(t *operators.Table) bool {
 	return ok && guesser.MayBeWrong()
 }
 
+// Parsed reports whether a table is in files of text, such as CSV, of which a scan must read all whatever it needs.
+func Parsed(t *operators.Table) bool {
+	s, ok := t.Handle.(*source)
+	if !ok {
+		return false
+	}
+	_, lacksTypes := s.Dataset.(formats.Guesser)
+	return lacksTypes
+}
+
 // Folder returns the path of each table in a folder, by name: its subfolders, and its files of known formats, without
 // their extensions. Where two would have one name, each keeps its extension. The paths keep any credentials of dir.
 func (s *System) Folder(ctx context.Context, dir string) (map[string]string, error) {
