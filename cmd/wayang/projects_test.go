@@ -109,3 +109,21 @@ func showJSON(file string, keys []string, terminal *strings.Builder) error {
 	}
 	return nil
 }
+
+func TestPlansHaveThePipelinesNames(t *testing.T) {
+	inFolder(t, map[string]string{"t.csv": "id\n1\n", "job.yaml": `version: 1
+datasets:
+  orders: [read: t.csv, assert: {not_null: id, unique: id}, assert: {min_rows: 1}, write: out.csv]
+`})
+	for _, format := range []string{"text", "dot", "html"} {
+		_, plan, stderr := call(t, "", "explain", "job.yaml", "--format", format)
+		for _, want := range []string{"on go for orders", "on go checks orders", "id must be unique"} {
+			if !strings.Contains(plan, want) {
+				t.Errorf("%s lacks %q:\n%s%s", format, want, plan, stderr)
+			}
+		}
+		if format == "text" && strings.Count(plan, "Scan t.csv") != 1 {
+			t.Errorf("the checks do not share one pass:\n%s", plan)
+		}
+	}
+}

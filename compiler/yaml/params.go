@@ -120,6 +120,9 @@ func (c *compilation) absolute(t operators.Type, written string) (string, error)
 		return written, nil
 	case t.Kind == operators.KindDate:
 		return at.Format(time.DateOnly), nil
+	case t.HasZone():
+		instant, err := zone.Instant(at.UnixMicro())
+		return time.UnixMicro(instant).UTC().Format(time.DateTime), err
 	default:
 		return at.Format(time.DateTime), nil
 	}

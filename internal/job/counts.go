@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/wayang/wayang/compiler/yaml"
+	"github.com/wayang/wayang/internal/job/merge"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/optimizer"
 	"github.com/wayang/wayang/platforms"
@@ -22,8 +23,14 @@ type rowCount struct {
 	rows    *int64 // nil until it is known
 }
 
-// countRoots returns an output for each dataset that the roots read and do not write as it is.
+// countRoots returns an output for each dataset that the roots read and do not write as it is. It notes the targets of
+// the others, whose writes count them.
 func (c *Compilation) countRoots(roots []operators.Node) []operators.Node {
+	for _, dataset := range c.datasets {
+		if write := wholeWrite(dataset); write != nil {
+			c.writtenTo = WithEntries(c.writtenTo, write.Target.String(), dataset.Name)
+		}
+	}
 	if !c.counting {
 		return nil
 	}
@@ -36,7 +43,7 @@ func (c *Compilation) countRoots(roots []operators.Node) []operators.Node {
 	var counts []operators.Node
 	for _, dataset := range c.datasets {
 		node := dataset.Rows.Node
-		if readers[node] == 0 || wholeWrite(dataset) != nil {
+		if readers[node] == 0 || c.writtenTo[dataset.Name] != "" {
 			continue
 		}
 		for readers[node] == 1 && c.keepsEveryRow(node) {
@@ -57,7 +64,7 @@ func (c *Compilation) countRoots(roots []operators.Node) []operators.Node {
 func wholeWrite(dataset yaml.Dataset) *operators.Write {
 	for _, root := range dataset.Roots {
 		write, ok := root.(*operators.Write)
-		if ok && write.Input == dataset.Rows.Node && !write.Target.Mode.HasKey() {
+		if ok && write.Input == dataset.Rows.Node && !merge.Needed(write.Target) {
 			return write
 		}
 	}

@@ -93,8 +93,7 @@ func (p *planned) report(r *report.Report) {
 	for _, dataset := range p.datasets {
 		described := done.counted[dataset.Name]
 		described.Name = dataset.Name
-		if write := wholeWrite(dataset); write != nil && done.writing[write.Target.String()].Complete {
-			progress := done.writing[write.Target.String()]
+		if progress := done.writing[p.writtenTo[dataset.Name]]; progress.Complete {
 			described.Rows, described.Seconds = &progress.Rows, new(progress.Elapsed.Seconds())
 		}
 		r.Datasets = append(r.Datasets, described)
