@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	op "github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms"
 )
 
 func (g generator) sometimesLimited(n op.Node) op.Node {
@@ -110,6 +111,32 @@ func TestJoinOfManySparseKeys(t *testing.T) {
 		terms := []op.Expr{fn(op.Equal, l[1].Ref(), r[1].Ref()), fn(op.Equal, l[2].Ref(), r[2].Ref())}
 		j := jobOf(g.join(left, right, terms[:1+seed%2]...))
 		j.check(t, "a join", 1, must(j.rows(t.Context())), false)
+	}
+}
+
+// Each worker fills a part of the index of many texts.
+func TestJoinOfManyTextKeys(t *testing.T) {
+	words := domain{"words", op.Text, func(r *rand.Rand) op.Value { return strconv.Itoa(r.IntN(90000)) }}
+	for seed := range 4 {
+		g := seeded(seed)
+		left, right := g.table(9000, words, small), g.table(70000, words, small)
+		l, r := left.Cols, right.Cols
+		terms := []op.Expr{fn(op.Equal, l[1].Ref(), r[1].Ref()), g.equality(l[2], r[2])}
+		j := jobOf(g.join(left, right, terms[:1+seed%2]...))
+		j.check(t, "a join", 1, must(j.rows(t.Context())), false)
+	}
+}
+
+// Rows with many matches are put aside for all the workers to share, unless memory is short.
+func TestJoinOfManyPairs(t *testing.T) {
+	for seed := range 12 {
+		g := seeded(seed)
+		left, right := g.table(700, flag), g.table(900, flag)
+		l, r := left.Cols[0].Ref(), right.Cols[0].Ref()
+		rare := fn(op.Equal, fn(op.Modulo, fn(op.Add, l, r), op.Int(1200)), op.Int(0))
+		j := jobOf(g.join(g.sometimesFiltered(left), right, []op.Expr{fn(op.Less, l, r), rare}[seed%2:]...))
+		j.memory = platforms.NewBudget(1)
+		j.check(t, "a join", ample, must(j.rows(t.Context())), false)
 	}
 }
 

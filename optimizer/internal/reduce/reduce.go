@@ -5,6 +5,8 @@
 package reduce
 
 import (
+	"slices"
+
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/optimizer/internal/estimate"
 )
@@ -33,7 +35,7 @@ func Applies(n operators.Node) bool {
 func (g Graph) Proposals(n operators.Node) []operators.Node {
 	switch n := n.(type) {
 	case *operators.Join:
-		return append(g.reduceBySemiJoin(n), g.materializeLate(n)...)
+		return slices.Concat(g.reduceBySemiJoin(n), g.materializeLate(n), g.deduplicate(n))
 	case *operators.Aggregate:
 		return g.aggregateEagerly(n)
 	case *operators.GroupingSets:

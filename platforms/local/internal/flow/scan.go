@@ -134,7 +134,8 @@ func (s *Scan) Run(ctx context.Context, push Push) (err error) {
 		if sieve.Keys.Min > sieve.Keys.Max {
 			return nil
 		}
-		request.Bounds = append(request.Bounds, s.bound(sieve.column, sieve.Keys.Min, sieve.Keys.Max))
+		low, high := sieve.Keys.Ends()
+		request.Bounds = append(request.Bounds, s.bound(sieve.column, low, high))
 	}
 	scanner, err := s.source.Scan(ctx, request)
 	if err != nil {

@@ -8,6 +8,7 @@ package join
 import (
 	"context"
 
+	"github.com/wayang/wayang/internal/compute/spill"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/local/internal/flow"
 	"github.com/wayang/wayang/platforms/local/internal/keys"
@@ -48,17 +49,19 @@ type Join struct {
 	Pairs        bool               // whether the pairs are output
 	Output       []operators.Column // one that neither side has is the mark
 	Sieves       []*flow.Sieve      // for each key, nil or where to leave the build side's values
-	Lasting      bool               // whether the build side is kept from run to run, until Release
+	Limits       []Limit
+	Lasting      bool // whether the build side is kept from run to run, until Release
 
 	// Nearest is for a residual that is one inequality between columns. A probe row then pairs with only the nearest of
 	// its matches. Such a join cannot be done in pieces: if the build side does not fit, Otherwise gets its rows.
 	Nearest   bool
 	Otherwise func(build flow.Flow) flow.Flow
 
-	whole bool // whether the build side is known to fit
-	table *store.Table
-	index *keys.Index
-	texts *texts
+	whole   bool // whether the build side is known to fit
+	table   *store.Table
+	index   *keys.Index
+	texts   *texts
+	matches float64 // see [keys.Index.MeanMatches]
 
 	plan     *residualPlan // nil if no index can serve the residual
 	operands *store.Table  // what the plan computes from each row of table
@@ -88,21 +91,40 @@ func (j *Join) Flow() flow.Flow {
 		if j.table.Len() == 0 && !j.Probe.Keep.wantsUnmatched() {
 			return nil
 		}
-		for _, p := range probers.Made() {
-			p.found, p.searcher = p.found[:0], nil
-		}
-		err := j.Probe.Flow(ctx, func(w *flow.Worker, b *vector.Batch, rows []int32) error {
-			p, err := probers.Get(w)
-			if err != nil {
-				return err
-			}
-			return p.probe(w, b, rows, push)
-		})
+		err := j.probeAll(ctx, probers, push)
 		if err != nil || j.Build.Keep == None {
 			return err
 		}
 		return j.pushBuildSide(ctx, probers, push)
 	}
+}
+
+func (j *Join) probeAll(ctx context.Context, probers *flow.Local[prober], push flow.Push) error {
+	for _, p := range probers.Made() {
+		p.run = run{found: p.found[:0]}
+	}
+	defer func() {
+		for _, p := range probers.Made() {
+			if p.postponed != nil {
+				p.postponed.Release()
+			}
+		}
+	}()
+	mayPostpone := j.Env.Workers > 1 && j.matches >= manyMatches && spill.Storable(store.Types(j.Probe.Columns)...)
+	err := j.Probe.Flow(ctx, func(w *flow.Worker, b *vector.Batch, rows []int32) error {
+		p, err := probers.Get(w)
+		if err != nil {
+			return err
+		}
+		if mayPostpone {
+			return p.probeOrPostpone(w, b, rows, push)
+		}
+		return p.probe(w, b, rows, push)
+	})
+	if err != nil {
+		return err
+	}
+	return j.probePostponed(ctx, probers, push)
 }
 
 // Release drops the build side.
@@ -137,6 +159,9 @@ func (j *Join) build(ctx context.Context) (err error) {
 	if err := j.hold(ctx); err != nil {
 		return err
 	}
+	if err := j.setLimits(ctx); err != nil {
+		return err
+	}
 	if j.spilled != nil {
 		return j.siftSpilled(ctx)
 	}
@@ -149,6 +174,7 @@ func (j *Join) build(ctx context.Context) (err error) {
 			sieve.Keys = j.index.Filters[i]
 		}
 	}
+	j.matches = j.index.MeanMatches()
 	return j.indexResidual(ctx)
 }
 

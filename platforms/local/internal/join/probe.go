@@ -16,8 +16,8 @@ type prober struct {
 	keyVectors []*vector.Vector
 	keyCopies  []*vector.Vector
 	residual   *pairTest // nil if there is none
-	searcher   *searcher // of the residual index, once this run has needed it
-	out        assembler
+	run
+	out assembler
 
 	// Of the batch that is being probed.
 	worker *flow.Worker
@@ -27,8 +27,17 @@ type prober struct {
 
 	probeRows, buildRows []int32       // the waiting pairs
 	matched              vector.Bitmap // rows of the probe batch, if that side keeps any
-	found                vector.Bitmap // rows of the build side, if that side keeps any
 	kept                 []int32
+}
+
+// run is what a prober forgets when the join runs again.
+type run struct {
+	found    vector.Bitmap // rows of the build side, if that side keeps any
+	searcher *searcher     // of the residual index, once it is needed
+	entries  entryIDs
+
+	rowsProbed, pairsTried int64
+	postponed              *store.Table
 }
 
 // pairTest is a predicate over pairs of rows.
@@ -60,6 +69,7 @@ func (p *prober) probe(w *flow.Worker, b *vector.Batch, rows []int32, push flow.
 		return err
 	}
 	rows = store.Selected(b, rows)
+	p.rowsProbed += int64(len(rows))
 	p.worker, p.batch, p.push, p.test = w, b, push, p.residual
 	p.probeRows, p.buildRows = p.probeRows[:0], p.buildRows[:0]
 	if p.Probe.Keep != None {
@@ -86,6 +96,12 @@ func (p *prober) probe(w *flow.Worker, b *vector.Batch, rows []int32, push flow.
 }
 
 func (p *prober) find(b *vector.Batch, rows []int32) ([]int32, error) {
+	if len(p.Keys) == 1 && b.Columns[p.Probe.Keys[0]].Layout == vector.Dictionary {
+		ids, err := p.findByCodes(b.Columns[p.Probe.Keys[0]], store.Selected(b, rows))
+		if ids != nil || err != nil {
+			return ids, err
+		}
+	}
 	for i, column := range p.Probe.Keys {
 		if p.keyVectors[i] = b.Columns[column]; rows == nil {
 			continue
@@ -104,8 +120,10 @@ func (p *prober) pairUnique(rows, ids, only []int32) {
 		probeRows[n], buildRows[n] = rows[i], id
 		n += int(^id>>31) & 1
 	}
-	for i, id := range buildRows[:n] {
-		buildRows[i] = only[id]
+	if !p.out.probeOnly || p.residual != nil || p.Build.Keep != None { // otherwise nothing asks which row it is
+		for i, id := range buildRows[:n] {
+			buildRows[i] = only[id]
+		}
 	}
 	p.probeRows, p.buildRows = probeRows[:n], buildRows[:n]
 }
@@ -215,6 +233,7 @@ func (p *prober) flush() error {
 	if err := w.Check(); err != nil || len(p.buildRows) == 0 {
 		return err
 	}
+	p.pairsTried += int64(len(p.buildRows))
 	if p.test != nil {
 		if err := p.applyTest(); err != nil {
 			return err

@@ -52,7 +52,7 @@ func planRanges(terms []operators.Expr, inequalities []joincond.Comparison) *res
 // chooseBounds picks the two inequalities that look the most selective together. It returns all those on the build
 // operand of the first, and one on another operand or nil.
 func chooseBounds(inequalities []joincond.Comparison) (bounds []joincond.Comparison, extra *joincond.Comparison) {
-	const mostCompared = 32
+	const mostCompared = 16
 	inequalities = inequalities[:min(len(inequalities), mostCompared)]
 	first, best := inequalities[0], 0
 	for _, a := range inequalities {
@@ -75,12 +75,17 @@ func chooseBounds(inequalities []joincond.Comparison) (bounds []joincond.Compari
 
 // enclosure ranks two inequalities by how surely they are the two ends of one range.
 func enclosure(a, b joincond.Comparison) int {
+	related := func(a, b operators.Expr) bool {
+		return operators.ColumnsOf(a).Intersects(operators.ColumnsOf(b)) || a.Type().IsTime() && b.Type().IsTime()
+	}
 	switch {
 	case a.IsUpperBound() == b.IsUpperBound():
 		return 0
 	case operators.Same(a.Left, b.Left):
-		return 3
+		return 4
 	case operators.Same(a.Right, b.Right):
+		return 3
+	case related(a.Left, b.Left), related(a.Right, b.Right):
 		return 2
 	default:
 		return 1

@@ -61,7 +61,7 @@ func (j *Join) indexResidual(ctx context.Context) error {
 	if j.plan == nil || j.table.Len() < 2 {
 		return nil
 	}
-	if len(j.Keys) > 0 && !j.Nearest && j.index.MeanMatches() < fewMatches {
+	if len(j.Keys) > 0 && !j.Nearest && j.matches < fewMatches {
 		return nil
 	}
 	var types []operators.Type

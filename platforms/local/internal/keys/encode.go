@@ -82,6 +82,9 @@ type Scratch struct {
 	validBuffer    vector.Bitmap
 	cursors        []int
 	texts          []*vector.Vector
+	combined       []*vector.Vector // see [composite]
+	share          *Scratch         // see [shards]
+	shared         []int32
 	warmed         uint64 // keeps the loads that only warm the cache from being compiled away
 }
 

@@ -63,7 +63,7 @@ type filler struct {
 
 // fill changes the ids of the rows that repeat a key. Beforehand each row's id is its own number.
 func (t *Table) fill(crew Crew, keys []uint64, ids []int32) error {
-	power := bits.Len(uint(2*len(ids) - 1))
+	power := bits.Len(uint(len(ids) + len(ids)/2)) // fuller than a table that grows, since fresh memory is dear
 	size, regions := 1<<power, min(crew.Workers, mostRegions)
 	if t.shift, t.count = uint(64-power), len(ids); t.single {
 		t.cells = make([]cell, size)

@@ -21,7 +21,7 @@ const (
 type Filter struct {
 	Min, Max int64 // Min is the greater if the set is empty
 	exact    bool
-	bits     []uint64
+	bits     []uint64 // nil for a [Range]
 	shift    uint
 }
 
@@ -33,18 +33,27 @@ func Filterable(t operators.Type) bool {
 // Column passes each vector of a column to visit. It may be called again.
 type Column func(visit func(*vector.Vector)) error
 
-// NewFilter returns the set of the values in a column, in about mostBytes at most.
-func NewFilter(column Column, mostBytes int64, account *store.Account) (*Filter, error) {
-	low, high, rows := int64(math.MaxInt64), int64(math.MinInt64), 0
-	err := column(func(v *vector.Vector) {
-		least, greatest := low, high
-		for i, value := range v.Ints {
-			if !v.IsNull(i) {
+// Extent returns the least and the greatest of a column's values, and its length. With no value, the least is the greater.
+func Extent(column Column) (low, high int64, rows int, err error) {
+	low, high = math.MaxInt64, math.MinInt64
+	err = column(func(v *vector.Vector) {
+		least, greatest, nulls := low, high, v.MayHaveNulls()
+		for i, value := range v.Ints[:v.Len] {
+			if !nulls || v.Valid.Has(i) {
 				least, greatest = min(least, value), max(greatest, value)
 			}
 		}
 		low, high, rows = least, greatest, rows+v.Len
 	})
+	return low, high, rows, err
+}
+
+// Range returns the set of all the integers from low to high.
+func Range(low, high int64) *Filter { return &Filter{Min: low, Max: high} }
+
+// NewFilter returns the set of the values in a column, in about mostBytes at most.
+func NewFilter(column Column, mostBytes int64, account *store.Account) (*Filter, error) {
+	low, high, rows, err := Extent(column)
 	if err != nil {
 		return nil, err
 	}
@@ -62,16 +71,28 @@ func NewFilter(column Column, mostBytes int64, account *store.Account) (*Filter,
 	return f, column(f.add)
 }
 
+// Ends returns the least and the greatest value, or nil for an end that excludes nothing.
+func (f *Filter) Ends() (low, high operators.Value) {
+	if f.Min > math.MinInt64 {
+		low = f.Min
+	}
+	if f.Max < math.MaxInt64 {
+		high = f.Max
+	}
+	return low, high
+}
+
 func (f *Filter) add(v *vector.Vector) {
+	words, low, shift, exact, nulls := f.bits, f.Min, f.shift&63, f.exact, v.MayHaveNulls()
 	for i, value := range v.Ints {
 		switch {
-		case v.IsNull(i):
-		case f.exact:
-			at := uint64(value - f.Min)
-			f.bits[at/64] |= 1 << (at % 64)
+		case nulls && !v.Valid.Has(i):
+		case exact:
+			at := uint64(value - low)
+			words[at/64] |= 1 << (at % 64)
 		default:
 			h := mix(0, uint64(value))
-			f.bits[h>>f.shift] |= bloomBits(h)
+			words[h>>shift] |= bloomBits(h)
 		}
 	}
 }
@@ -82,6 +103,16 @@ func bloomBits(h uint64) uint64 { return 1<<(h&63) | 1<<(h>>6&63) | 1<<(h>>12&63
 func (f *Filter) Select(v *vector.Vector, rows, out []int32) []int32 {
 	out = store.Sized(out, len(rows))
 	values, words, n := v.Ints, f.bits, 0
+	if words == nil {
+		low, high := f.Min, f.Max
+		for _, row := range rows {
+			out[n] = row
+			if uint64(values[row]-low) <= uint64(high-low) {
+				n++
+			}
+		}
+		return out[:n]
+	}
 	if f.exact && len(rows) == v.Len {
 		return out[:simd.SelectMembers(values[:v.Len], f.Min, words, out)]
 	}

@@ -16,34 +16,34 @@ type Index struct {
 	// Filters has an entry for each key column: its values if it is strict and [Filterable], and otherwise nil.
 	Filters []*Filter
 
-	keys    []Key
-	table   *Table  // gives each key an id, unless ranks does or there is no key
-	ranks   []int32 // one dense integer's id is the number of bits before its own: this counts them for each word
-	starts  []int32 // where each id's rows are; nil if each id has exactly one
-	rows    []int32
-	account store.Account
+	keys      []Key
+	table     *Table    // gives each key an id, unless ranks does or there is no key
+	shards    *shards   // in place of table, for many keys of varying length
+	composite composite // how table sees the key, if not as it is
+	ranks     []int32   // one dense integer's id is the number of bits before its own: this counts them for each word
+	starts    []int32   // where each id's rows are; nil if each id has exactly one
+	rows      []int32
+	account   store.Account
 }
 
 // NewIndex indexes a table by the given columns. With no key, every row matches.
 func NewIndex(crew Crew, t *store.Table, columns []int, keys []Key, account store.Account) (*Index, error) {
 	x := &Index{keys: keys, Filters: make([]*Filter, len(keys)), account: account}
-	for i, key := range keys {
-		if key.Strict && Filterable(key.Type) {
-			var err error
-			if x.Filters[i], err = NewFilter(columnOf(t, columns[i]), math.MaxInt64, &x.account); err != nil {
-				return nil, err
-			}
-		}
+	if err := x.makeFilters(crew, t, columns); err != nil {
+		return nil, err
 	}
 	if err := x.account.Add(12 * int64(t.Len())); err != nil {
 		return nil, err
 	}
-	number := x.numberByInserting
+	x.composite = newComposite(x.Filters)
+	number, shared := x.numberByInserting, crew.Workers > 1 && t.Len() > sharedRows
 	switch {
 	case len(keys) == 0, len(keys) == 1 && x.Filters[0] != nil && x.Filters[0].exact:
 		number = x.numberByRank
-	case crew.Workers > 1 && t.Len() > sharedRows && !slices.ContainsFunc(keys, irregular):
+	case shared && !slices.ContainsFunc(keys, irregular):
 		number = x.numberTogether
+	case shared && newLayout(keys).packed:
+		number = x.numberInShards
 	}
 	ids := make([]int32, t.Len())
 	count, err := number(crew, t, columns, ids)
@@ -51,6 +51,23 @@ func NewIndex(crew Crew, t *store.Table, columns []int, keys []Key, account stor
 		return nil, err
 	}
 	return x, x.arrange(crew, ids, count)
+}
+
+func (x *Index) makeFilters(crew Crew, t *store.Table, columns []int) error {
+	if t.Len() <= sharedRows {
+		crew = crew.serial()
+	}
+	accounts := make([]store.Account, len(columns)) // without a limit, since x.account is not for several workers
+	err := crew.Each(len(columns), func(i int) (err error) {
+		if x.keys[i].Strict && Filterable(x.keys[i].Type) {
+			x.Filters[i], err = NewFilter(columnOf(t, columns[i]), math.MaxInt64, &accounts[i])
+		}
+		return err
+	})
+	for _, account := range accounts {
+		err = cmp.Or(err, x.account.Add(account.Held()))
+	}
+	return err
 }
 
 func irregular(key Key) bool { return !key.Strict || width(key.Type) == 0 }
@@ -62,6 +79,21 @@ func columnOf(t *store.Table, column int) Column {
 		}
 		return nil
 	}
+}
+
+func keyBytes(t *store.Table, columns []int) (bytes int64) {
+	for _, column := range columns {
+		bytes += t.Column(column).Filled
+	}
+	return bytes
+}
+
+func (x *Index) newTable(ctx context.Context) {
+	key := x.keys
+	if x.composite != nil {
+		key = oneInteger
+	}
+	x.table = NewTable(ctx, key, x.account.Another())
 }
 
 func (x *Index) rank() (count int) {
@@ -91,17 +123,13 @@ func (x *Index) numberByRank(crew Crew, t *store.Table, columns []int, ids []int
 }
 
 func (x *Index) numberByInserting(crew Crew, t *store.Table, columns []int, ids []int32) (int, error) {
-	x.table = NewTable(crew.Context, x.keys, x.account.Another())
-	var keyBytes int64
-	for _, column := range columns {
-		keyBytes += t.Column(column).Filled
-	}
-	err := cmp.Or(x.table.Reserve(t.Len()), x.table.reserveLongKeys(t.Len(), keyBytes))
+	x.newTable(crew.Context)
+	err := cmp.Or(x.table.Reserve(t.Len()), x.table.reserveLongKeys(t.Len(), keyBytes(t, columns)))
 	if err != nil {
 		return 0, err
 	}
 	err = crew.serial().eachSegment(t, columns, func(s *Scratch, key []*vector.Vector, first, n int) error {
-		found, _, err := x.table.Insert(s, key, n)
+		found, _, err := x.table.Insert(s, x.composite.combine(s, key, n), n)
 		x.dropNulls(found, key)
 		copy(ids[first:], found)
 		return err
@@ -110,10 +138,10 @@ func (x *Index) numberByInserting(crew Crew, t *store.Table, columns []int, ids 
 }
 
 func (x *Index) numberTogether(crew Crew, t *store.Table, columns []int, ids []int32) (int, error) {
-	x.table = NewTable(crew.Context, x.keys, x.account.Another())
+	x.newTable(crew.Context)
 	words := make([]uint64, t.Len()*x.table.fixed)
 	err := crew.eachSegment(t, columns, func(s *Scratch, key []*vector.Vector, first, n int) error {
-		err := x.table.prepare(s, key, n)
+		err := x.table.prepare(s, x.composite.combine(s, key, n), n)
 		copy(words[first*x.table.fixed:], s.words)
 		x.dropNulls(store.Span(ids[first:], first, first+n), key)
 		return err
@@ -187,7 +215,11 @@ func (x *Index) sort(ctx context.Context, ids []int32, count int) error {
 func (x *Index) Find(s *Scratch, columns []*vector.Vector, n int) ([]int32, error) {
 	switch {
 	case x.table != nil:
-		if _, err := x.table.Find(s, columns, n); err != nil {
+		if _, err := x.table.Find(s, x.composite.combine(s, columns, n), n); err != nil {
+			return nil, err
+		}
+	case x.shards != nil:
+		if err := x.shards.find(s, columns, n); err != nil {
 			return nil, err
 		}
 	case x.ranks != nil:
@@ -230,6 +262,11 @@ func (x *Index) Release() {
 	x.account.Release()
 	if x.table != nil {
 		x.table.Release()
+	}
+	if x.shards != nil {
+		for _, part := range x.shards.parts {
+			part.Release()
+		}
 	}
 }
 

@@ -5,10 +5,13 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/wayang/wayang/internal/compute/joincond"
+	"github.com/wayang/wayang/internal/compute/pieces"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/local/internal/flow"
 	"github.com/wayang/wayang/platforms/local/internal/join"
 	"github.com/wayang/wayang/platforms/local/internal/keys"
+	"github.com/wayang/wayang/platforms/vector"
 )
 
 // joinKinds says what each kind of join gives.
@@ -27,9 +30,10 @@ var joinKinds = [...]struct {
 // joinInput is a side of a join while it is compiled.
 type joinInput struct {
 	stream
-	node operators.Node
-	keys []operators.Expr
-	keep join.Keep
+	node     operators.Node
+	keys     []operators.Expr
+	keep     join.Keep
+	operands []operators.Item // of the residual
 }
 
 func (c *compiler) join(n *operators.Join) (stream, error) {
@@ -54,6 +58,9 @@ func (c *compiler) hashJoin(n *operators.Join, buildsLeft bool) (j *join.Join, _
 		left.keys, right.keys = append(left.keys, key.Left), append(right.keys, key.Right)
 		j.Keys = append(j.Keys, join.KeyOf(key.Left, key.Right, key.NullsMatch))
 	}
+	if len(equalities) == 0 {
+		rest = hoisted(rest, left, right)
+	}
 	if len(rest) > 0 {
 		j.Residual = operators.AllOf(rest...)
 	}
@@ -64,7 +71,7 @@ func (c *compiler) hashJoin(n *operators.Join, buildsLeft bool) (j *join.Join, _
 	}
 	j.Build, j.Probe = c.joinSide(build, carried, n.Place), c.joinSide(probe, carried, n.Place)
 	if probe.keep == join.None || probe.keep == join.Matched {
-		j.Sieves = sievesFor(j.Keys, probe)
+		j.Sieves, j.Limits = sievesFor(j.Keys, probe), limitsFor(rest, j, probe)
 	}
 	if j.Lasting = c.invariant(build.node); j.Lasting {
 		c.loop.joins, build.origins = append(c.loop.joins, j), nil
@@ -84,6 +91,9 @@ func (c *compiler) buildsLeft(n *operators.Join) bool {
 
 func (c *compiler) joinSide(input *joinInput, carried operators.ColumnMask, place string) join.Side {
 	side, p := join.Side{Keep: input.keep}, prepare(carried.Among(input.columns))
+	for _, item := range input.operands {
+		p.columns, p.exprs = append(p.columns, item.Column), append(p.exprs, item.Expr)
+	}
 	for _, key := range input.keys {
 		side.Keys = append(side.Keys, p.add(key))
 	}
@@ -104,6 +114,50 @@ func sievesFor(joinKeys []keys.Key, probe *joinInput) []*flow.Sieve {
 		}
 	}
 	return sieves
+}
+
+// limitsFor has the scans under the probe side drop the rows that lie beyond all of the build side's.
+func limitsFor(residual []operators.Expr, j *join.Join, probe *joinInput) (limits []join.Limit) {
+	sides := joincond.Between(operators.MaskOf(j.Build.Columns...), operators.MaskOf(j.Probe.Columns...))
+	for _, inequality := range sides.Inequalities(residual) {
+		scans := probe.origins.of(inequality.Right)
+		if len(scans) == 0 || !keys.Filterable(inequality.Right.Type()) {
+			continue
+		}
+		limit := join.Limit{Comparison: inequality, Sieve: &flow.Sieve{}}
+		for _, origin := range scans {
+			origin.scan.Sift(origin.column, limit.Sieve)
+		}
+		limits = append(limits, limit)
+	}
+	return limits
+}
+
+// hoisted returns a join's terms with the parts that read only one side computed there, once for each row and not for
+// each pair. A part that may fail stays where it is guarded, and an index computes those that it serves.
+func hoisted(terms []operators.Expr, left, right *joinInput) []operators.Expr {
+	sides := joincond.Between(operators.MaskOf(left.columns...), operators.MaskOf(right.columns...))
+	inputs := map[joincond.Side]*joinInput{joincond.Left: left, joincond.Right: right}
+	var hoist func(operators.Expr) operators.Expr
+	hoist = func(e operators.Expr) operators.Expr {
+		if len(e.Operands()) == 0 {
+			return e
+		}
+		input := inputs[sides(e)]
+		if input != nil && !operators.MayFail(e) && !operators.Volatile(e) && !pieces.Varies(vector.LayoutOf(e.Type())) {
+			item := operators.NewItem("operand", e)
+			input.operands = append(input.operands, item)
+			return item.Column.Ref()
+		}
+		return e.WithOperands(lo.Map(e.Operands(), func(operand operators.Expr, _ int) operators.Expr { return hoist(operand) }))
+	}
+	const mostParts = 200
+	return lo.Map(terms, func(term operators.Expr, _ int) operators.Expr {
+		if operators.Larger(term, mostParts) || sides.Indexable(term) {
+			return term
+		}
+		return hoist(term)
+	})
 }
 
 // joinOrigins leaves out a side whose rows, if dropped, would make others unmatched. Where only matches are output,

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wayang/wayang/internal/base/simd"
 	"github.com/wayang/wayang/internal/compute/pieces"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -80,7 +81,7 @@ func (t *Table) Gather(dst *vector.Vector, column int, rows []int32) error {
 		}
 	}
 	dst.Len = len(rows)
-	if c.Nulls || slices.Min(rows) < 0 {
+	if c.Nulls || simd.MaxUnsigned(rows) > math.MaxInt32 { // some row is negative
 		dst.Valid = c.gatherValid(dst.Valid, c.placesOf(rows))
 	}
 	return nil
