@@ -95,9 +95,11 @@ type TableOptions struct {
 	Key        []string
 	Newest     string
 	DeleteWhen string
+	// PartitionBy is only for a table of an Iceberg catalog.
+	PartitionBy []string
 }
 
-// ToTableWith is [Table.ToTable] with all of the options of a merge.
+// ToTableWith is [Table.ToTable] with the options of a merge, and with partitions.
 func (t *Table) ToTableWith(name string, options TableOptions) *Job {
 	return t.toTable(job.Caller(), name, options)
 }
@@ -108,7 +110,8 @@ func (t *Table) toTable(place job.Place, name string, options TableOptions) *Job
 		if err != nil {
 			return nil, err
 		}
-		target, err := c.TableTarget(c.Context(), parts, options.Mode, options.Key)
+		write := WriteOptions{Mode: options.Mode, Key: options.Key, PartitionBy: options.PartitionBy}
+		target, err := c.TableTarget(c.Context(), parts, write)
 		if err != nil {
 			return nil, err
 		}

@@ -165,11 +165,7 @@ func readCopyOption(st *statement, options *wayang.WriteOptions) (err error) {
 	case st.accept("header", "true"), st.accept("header"):
 		options.Header = new(true)
 	case st.accept("partition_by"):
-		var ids []compiler.Identifier
-		ids, err = st.identifiers()
-		for _, id := range ids {
-			options.PartitionBy = append(options.PartitionBy, id.Name)
-		}
+		options.PartitionBy, err = st.partitions()
 	default:
 		err = st.expected("FORMAT, COMPRESSION, DELIMITER, NULL, HEADER or PARTITION_BY")
 	}
@@ -181,4 +177,26 @@ func optionValue(st *statement) (string, error) {
 		return "", st.expected("a word, or text in single quotes")
 	}
 	return st.next().Text, nil
+}
+
+// partitions reads columns, and Iceberg's transforms such as bucket(16, id):
+//
+//	( name [( … )] {, name [( … )]} )
+func (st *statement) partitions() (terms []string, err error) {
+	err = st.expect("(")
+	for err == nil {
+		var name compiler.Identifier
+		name, err = st.identifier()
+		if st.accept("(") {
+			name.Name += "("
+			for len(st.tokens) > 0 && !strings.HasSuffix(name.Name, ")") {
+				name.Name += st.next().Text
+			}
+		}
+		terms = append(terms, name.Name)
+		if err == nil && !st.accept(",") {
+			return terms, st.expect(")")
+		}
+	}
+	return nil, err
 }

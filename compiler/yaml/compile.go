@@ -34,9 +34,8 @@ type Environment interface {
 	Read(ctx context.Context, path string, options operators.ReadOptions) (*operators.Table, error)
 	// FileTarget describes a file or a URL to write, without touching it.
 	FileTarget(path string, options operators.WriteOptions) (*operators.Target, error)
-	// TableTarget describes a table to write, without touching it.
-	TableTarget(ctx context.Context, name []compiler.Identifier, mode operators.WriteMode, key []string) (
-		*operators.Target, error)
+	// TableTarget describes a table to write, without touching it. Only the mode, key and partitions are set.
+	TableTarget(ctx context.Context, name []compiler.Identifier, options operators.WriteOptions) (*operators.Target, error)
 }
 
 // Options are the settings of one run.

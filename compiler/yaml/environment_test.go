@@ -69,8 +69,9 @@ func (e *environment) FileTarget(path string, options operators.WriteOptions) (*
 	return &operators.Target{Platform: "go", Name: filepath.ToSlash(path)}, nil
 }
 
-func (e *environment) TableTarget(_ context.Context, name []compiler.Identifier, mode operators.WriteMode, key []string,
+func (e *environment) TableTarget(_ context.Context, name []compiler.Identifier, options operators.WriteOptions,
 ) (*operators.Target, error) {
+	mode, key := options.Mode, options.Key
 	if !slices.Contains(e.platforms, name[0].Name) {
 		return nil, fmt.Errorf("unknown platform %q", name[0].Name)
 	}

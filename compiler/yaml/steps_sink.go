@@ -3,6 +3,7 @@ package yaml
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -60,7 +61,7 @@ func (s *writeStep) compile(c *chain) (sql.Relation, error) {
 	path, pathErr := c.path(s.Path)
 	optionsErr := c.expandOptions(c.step.value, &options)
 	var partitionsErr, keyErr error
-	options.PartitionBy, partitionsErr = c.partitions()
+	options.PartitionBy, partitionsErr = c.partitions(strings.EqualFold(options.Format, "iceberg"))
 	options.Key, keyErr = c.exactNames(s.KeyColumns)
 	if err := errors.Join(pathErr, optionsErr, partitionsErr, keyErr); err != nil {
 		return c.rows, err
@@ -72,13 +73,24 @@ func (s *writeStep) compile(c *chain) (sql.Relation, error) {
 	return c.rows, c.write(s.Path.Node, target, s.merging)
 }
 
-// partitions decodes partition_by again, this time with places, and looks its columns up.
-func (c *chain) partitions() ([]string, error) {
+// partitions decodes partition_by again, this time with places, and looks its columns up. Any other term, such as
+// day(ordered_at), is left to Iceberg.
+func (c *chain) partitions(isIceberg bool) ([]string, error) {
 	var names []text
 	if pair, given := c.step.value.Get("partition_by"); given {
 		(&decoder{params: c.compilation}).into(pair.Value, &names)
 	}
-	return c.exactNames(names)
+	var terms []string
+	var errs []error
+	for _, name := range names {
+		exact, err := c.exactNames([]text{name})
+		isTerm := strings.HasSuffix(name.Text, ")") || isIceberg && strings.Contains(name.Text, ".")
+		if err != nil && isTerm {
+			exact, err = []string{name.Text}, nil
+		}
+		terms, errs = append(terms, exact...), append(errs, err)
+	}
+	return terms, errors.Join(errs...)
 }
 
 // exactNames returns the names of columns as the rows spell them.
@@ -130,6 +142,7 @@ type writeTableStep struct {
 	Table expr   `yaml:"table,short,required" doc:"The table, as platform.table or platform.schema.table."`
 	Mode  string `yaml:"mode" enum:"create,append,upsert,history,replace" doc:"By default create, for which the table must not exist. Upsert replaces the rows with the same key, history keeps each version, and replace takes the place of all rows."`
 	merging
+	PartitionBy []string `yaml:"partition_by" doc:"For a table of an Iceberg catalog, its [partitions](iceberg.md#partitions). Replace then replaces only those that get rows."`
 }
 
 func (s *writeTableStep) check(d *decoder, at *tree.Node) { s.checkMode(d, at, s.Mode) }
@@ -137,10 +150,12 @@ func (s *writeTableStep) check(d *decoder, at *tree.Node) { s.checkMode(d, at, s
 func (s *writeTableStep) compile(c *chain) (sql.Relation, error) {
 	name, nameErr := sql.ParseName(s.Table.Source())
 	key, keyErr := c.exactNames(s.KeyColumns)
-	if err := errors.Join(nameErr, keyErr); err != nil {
+	partitionBy, partitionsErr := c.partitions(true)
+	if err := errors.Join(nameErr, keyErr, partitionsErr); err != nil {
 		return c.rows, err
 	}
-	target, err := c.env.TableTarget(c.ctx, name, modeNamed(s.Mode), key)
+	options := operators.WriteOptions{Mode: modeNamed(s.Mode), Key: key, PartitionBy: partitionBy}
+	target, err := c.env.TableTarget(c.ctx, name, options)
 	switch {
 	case err == nil:
 		return c.rows, c.write(s.Table.Node, target, s.merging)

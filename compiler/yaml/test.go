@@ -225,7 +225,7 @@ func (sandbox) FileTarget(path string, _ operators.WriteOptions) (*operators.Tar
 	return &operators.Target{Platform: platforms.Go, Name: path}, nil
 }
 
-func (sandbox) TableTarget(_ context.Context, name []compiler.Identifier, _ operators.WriteMode, _ []string) (
+func (sandbox) TableTarget(_ context.Context, name []compiler.Identifier, _ operators.WriteOptions) (
 	*operators.Target, error,
 ) {
 	return &operators.Target{Name: dotted(name)}, nil

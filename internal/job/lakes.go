@@ -39,15 +39,18 @@ func (c *Compilation) engines() []platforms.Platform {
 }
 
 // asLakeTarget returns the target in files for a table of a lake catalog, and any other target as it is.
-func (c *Compilation) asLakeTarget(target *operators.Target) *operators.Target {
+func (c *Compilation) asLakeTarget(target *operators.Target, options operators.WriteOptions) (*operators.Target, error) {
 	for _, platform := range c.platforms {
 		tables, isLake := platform.(lake.Catalog)
 		if isLake && platform.Profile().Name == target.Platform {
 			table := tables.Open(platforms.TableName{Schema: target.Schema, Name: target.Name}, c.files.Resolve)
-			return c.files.LakeTarget(table, operators.WriteOptions{Mode: target.Mode, Key: target.Key})
+			return c.files.LakeTarget(table, options), nil
 		}
 	}
-	return target
+	if len(options.PartitionBy) > 0 {
+		return nil, fmt.Errorf("partition_by is only for the tables of an Iceberg catalog, which %s is not", target.Platform)
+	}
+	return target, nil
 }
 
 // Lake finds an Iceberg or Delta table by its name in SQL, or else by its path or URL.

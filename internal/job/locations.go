@@ -92,8 +92,9 @@ func (c *Compilation) FileTarget(path string, options operators.WriteOptions) (*
 
 // TableTarget returns the target for a table of a platform.
 func (c *Compilation) TableTarget(
-	ctx context.Context, name []compiler.Identifier, mode operators.WriteMode, key []string,
+	ctx context.Context, name []compiler.Identifier, options operators.WriteOptions,
 ) (*operators.Target, error) {
+	mode, key := options.Mode, options.Key
 	switch {
 	case mode > operators.History:
 		return nil, errors.New("the write mode is not one of Create, Append, Upsert, History and Replace")
@@ -106,5 +107,5 @@ func (c *Compilation) TableTarget(
 	}
 	target.Mode, target.Key = mode, key
 	c.targets = append(c.targets, target.String())
-	return c.asLakeTarget(target), nil
+	return c.asLakeTarget(target, options)
 }

@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -22,7 +23,7 @@ import (
 // connect registers a catalog as lake, and returns a new namespace's name.
 func (u user) connect(address string) string {
 	u.Helper()
-	u.check(u.wayang.Connect("lake", address))
+	u.Check(u.Wayang.Connect("lake", address))
 	return "n" + strings.ToLower(rand.Text())
 }
 
@@ -32,13 +33,13 @@ func (u user) tryLoad(table, query string, mode wayang.WriteMode, key ...string)
 
 func (u user) load(table, query string, mode wayang.WriteMode, key ...string) {
 	u.Helper()
-	u.check(u.tryLoad(table, query, mode, key...))
+	u.Check(u.tryLoad(table, query, mode, key...))
 }
 
 // gateway stands before the real catalog, as the servers do that check logins and vend credentials. It returns its URL.
 func (u user) gateway(handle func(w http.ResponseWriter, r *http.Request, catalog http.Handler)) string {
-	target, err := url.Parse(strings.TrimPrefix(u.engine("ICEBERG"), "iceberg+"))
-	u.check(err)
+	target, err := url.Parse(strings.TrimPrefix(u.Engine("ICEBERG"), "iceberg+"))
+	u.Check(err)
 	catalog := httputil.NewSingleHostReverseProxy(target)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, catalog) }))
 	u.Cleanup(server.Close)
@@ -68,38 +69,57 @@ func isCommit(r *http.Request) bool {
 
 func TestCatalogTablesAreReadAndWritten(t *testing.T) {
 	u := newUser(t)
-	namespace := u.connect(u.engine("ICEBERG"))
+	namespace := u.connect(u.Engine("ICEBERG"))
 	table := "lake." + namespace + ".orders"
-	u.expectFailure(u.sql("SELECT * FROM "+table), "unknown table")
+	u.ExpectFailure(u.sql("SELECT * FROM "+table), "unknown table")
 	u.load(table, "SELECT n AS id, 'old' AS note FROM generate_series(1, 3) n", wayang.Create)
-	u.expectError(u.tryLoad(table, "SELECT 1 AS id", wayang.Create), "already exists")
+	u.ExpectError(u.tryLoad(table, "SELECT 1 AS id", wayang.Create), "already exists")
 	u.load(table, "SELECT 4 AS id, 'more' AS note, 1.5 AS price", wayang.Append)
 	u.load(strings.ToUpper(table), "SELECT 2 AS id, 'new' AS note, 2.5 AS price", wayang.Upsert, "id")
 	const want = "1,old,;2,new,2.5;3,old,;4,more,1.5"
-	u.expect(u.sql("SELECT * FROM "+table), want)
-	u.expect(u.sql(fmt.Sprintf("SELECT id FROM %s FOR VERSION AS OF %d", table, u.history(table)[2].Version)), "1;2;3")
+	u.Expect(u.sql("SELECT * FROM "+table), want)
+	u.Expect(u.sql(fmt.Sprintf("SELECT id FROM %s FOR VERSION AS OF %d", table, u.history(table)[2].Version)), "1;2;3")
 
-	_, err := u.wayang.CompactTable(t.Context(), table)
-	u.check(err)
-	done, err := u.wayang.ExpireTable(t.Context(), table, time.Now())
-	u.check(err)
+	_, err := u.Wayang.CompactTable(t.Context(), table)
+	u.Check(err)
+	done, err := u.Wayang.ExpireTable(t.Context(), table, time.Now())
+	u.Check(err)
 	if done.Versions != 3 || done.Files == 0 || len(u.history(table)) != 1 {
 		t.Errorf("expiry gives %+v", done)
 	}
-	u.expect(u.sql("SELECT * FROM "+table), want)
+	u.Expect(u.sql("SELECT * FROM "+table), want)
 
 	nested := `lake."` + namespace + `.inner"."every type"`
 	u.load(nested, everyType, wayang.Create)
 	u.expectSame(u.sql("SELECT * FROM "+nested), u.sql(everyType))
 	u.load(nested, "SELECT 'x' AS id", wayang.Replace)
-	u.expect(u.sql("SELECT * FROM "+nested), "x")
-	u.expect(u.sql("SELECT table_name FROM information_schema.tables WHERE table_schema LIKE 'lake."+namespace+"%'"),
+	u.Expect(u.sql("SELECT * FROM "+nested), "x")
+	u.Expect(u.sql("SELECT table_name FROM information_schema.tables WHERE table_schema LIKE 'lake."+namespace+"%'"),
 		"every type;orders")
+}
+
+func TestPipelinesWriteHiddenPartitions(t *testing.T) {
+	u := newUser(t)
+	namespace, folder := u.connect(u.Engine("ICEBERG")), u.TempDir()
+	run := func(rows string) error {
+		u.writeFile(filepath.Join(folder, "p.yaml"), fmt.Appendf(nil, `version: 1
+datasets:
+  rows:
+    - sql: SELECT id, CAST(at AS TIMESTAMP) AS at FROM (VALUES %s) t (id, at)
+    - write: {path: orders, format: iceberg, partition_by: [day(at), "bucket(1, id)"]}
+    - write_table: {table: lake.%s.orders, mode: replace, partition_by: [day(at), "bucket(1, id)"]}
+`, rows, namespace))
+		return u.Wayang.Pipeline(filepath.Join(folder, "p.yaml")).Run(t.Context())
+	}
+	u.Check(run("(1, '2026-01-01 10:00'), (2, '2026-01-02 10:00')"))
+	u.Check(run("(3, '2026-01-02 23:00')"))
+	u.Expect(u.sql("SELECT id FROM lake."+namespace+".orders"), "1;3")
+	u.Expect(u.read(filepath.Join(folder, "orders")).Select("id"), "1;3")
 }
 
 func TestCatalogWritersAtOnceLoseNothing(t *testing.T) {
 	u := newUser(t)
-	table := "lake." + u.connect(u.engine("ICEBERG")) + ".counts"
+	table := "lake." + u.connect(u.Engine("ICEBERG")) + ".counts"
 	var writers sync.WaitGroup
 	for n := range 6 {
 		writers.Go(func() {
@@ -110,7 +130,7 @@ func TestCatalogWritersAtOnceLoseNothing(t *testing.T) {
 		})
 	}
 	writers.Wait()
-	u.expect(u.sql("SELECT * FROM "+table), "0;1;2;3;4;5")
+	u.Expect(u.sql("SELECT * FROM "+table), "0;1;2;3;4;5")
 }
 
 func TestALostAnswerCommitsOnce(t *testing.T) {
@@ -134,10 +154,10 @@ func TestALostAnswerCommitsOnce(t *testing.T) {
 	}
 	reaches.Store(false)
 	status.Store(http.StatusGatewayTimeout)
-	u.expectError(u.tryLoad(table, "SELECT 9 AS id", wayang.Append), "may or may not")
+	u.ExpectError(u.tryLoad(table, "SELECT 9 AS id", wayang.Append), "may or may not")
 	status.Store(http.StatusForbidden)
-	u.expectError(u.tryLoad(table, "SELECT 9 AS id", wayang.Append), "refused", "403")
-	u.expect(u.sql("SELECT * FROM "+table), "0;1;2")
+	u.ExpectError(u.tryLoad(table, "SELECT 9 AS id", wayang.Append), "refused", "403")
+	u.Expect(u.sql("SELECT * FROM "+table), "0;1;2")
 }
 
 func TestLogins(t *testing.T) {
@@ -168,7 +188,7 @@ func TestLogins(t *testing.T) {
 			token.Store(rand.Text()) // the catalog revokes the token
 		}
 		plan, err := u.sql("SELECT * FROM "+table).ToWriter(io.Discard, "csv").Analyze(t.Context())
-		u.check(err)
+		u.Check(err)
 		if text := fmt.Sprint(plan); strings.Contains(text, "s3cret") || strings.Contains(text, "token") {
 			t.Errorf("the plan shows a credential:\n%s", text)
 		}
@@ -176,14 +196,14 @@ func TestLogins(t *testing.T) {
 	for _, bad := range []string{address, address + "?token=wr0ng", withUser("wr0ng")} {
 		u := newUser(t)
 		u.connect(bad)
-		_, err := u.tryRows(u.sql("SELECT * FROM lake.a.b"))
-		u.expectError(err, "platform lake", "401")
+		_, err := u.TryRows(u.sql("SELECT * FROM lake.a.b"))
+		u.ExpectError(err, "platform lake", "401")
 		if strings.Contains(fmt.Sprint(err), "wr0ng") {
 			t.Errorf("the error shows a credential: %v", err)
 		}
 	}
 	for _, malformed := range []string{"iceberg+https://ann:wr0ng/x@host", address + "?tokn=wr0ng", withUser("wr0ng") + "?token=wr0ng"} {
-		err := newUser(t).wayang.Connect("lake", malformed)
+		err := newUser(t).Wayang.Connect("lake", malformed)
 		if err == nil || strings.Contains(err.Error(), "wr0ng") {
 			t.Errorf("%s gives %v", malformed, err)
 		}
@@ -192,8 +212,8 @@ func TestLogins(t *testing.T) {
 
 func TestVendedCredentialsOpenTheFilesAndAreRenewed(t *testing.T) {
 	u := newUser(t)
-	bucket, err := url.Parse(u.engine("S3"))
-	u.check(err)
+	bucket, err := url.Parse(u.Engine("S3"))
+	u.Check(err)
 	secret, _ := bucket.User.Password()
 	data := "s3a://" + bucket.Host + "/vended-" + rand.Text()
 	var loads atomic.Int32
@@ -214,11 +234,11 @@ func TestVendedCredentialsOpenTheFilesAndAreRenewed(t *testing.T) {
 	})) + ".remote"
 	u.load(table, "SELECT 1 AS id", wayang.Create)
 	u.load(table, "SELECT 2 AS id", wayang.Append)
-	u.expect(u.sql("SELECT * FROM "+table), "1;2")
+	u.Expect(u.sql("SELECT * FROM "+table), "1;2")
 	loads.Store(-2) // for the lookup of the name, and for the job's snapshot
-	u.expect(u.sql("SELECT * FROM "+table), "1;2")
+	u.Expect(u.sql("SELECT * FROM "+table), "1;2")
 	bucket.Path = strings.TrimPrefix(data, "s3a://"+bucket.Host)
-	u.expect(u.read(bucket.String()), "1;2")
+	u.Expect(u.read(bucket.String()), "1;2")
 }
 
 func TestRestrictionsOfTheCatalogAreNotIgnored(t *testing.T) {
@@ -227,9 +247,9 @@ func TestRestrictionsOfTheCatalogAreNotIgnored(t *testing.T) {
 		"scan planning":       func(a object) { a["config"] = object{"scan-planning-mode": "server"} },
 	} {
 		owner, u := newUser(t), newUser(t)
-		table := "lake." + owner.connect(owner.engine("ICEBERG")) + ".guarded"
+		table := "lake." + owner.connect(owner.Engine("ICEBERG")) + ".guarded"
 		owner.load(table, "SELECT 1 AS id", wayang.Create)
 		u.connect(u.gateway(func(w http.ResponseWriter, r *http.Request, catalog http.Handler) { amend(w, r, catalog, change) }))
-		u.expectFailure(u.sql("SELECT * FROM "+table), want)
+		u.ExpectFailure(u.sql("SELECT * FROM "+table), want)
 	}
 }

@@ -4,151 +4,80 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/wayang/wayang"
-	"github.com/wayang/wayang/platforms/delta"
-	"github.com/wayang/wayang/platforms/iceberg"
-	"github.com/wayang/wayang/platforms/stores/azure"
-	"github.com/wayang/wayang/platforms/stores/gcs"
-	"github.com/wayang/wayang/platforms/stores/hdfs"
-	"github.com/wayang/wayang/platforms/stores/s3"
+	"github.com/wayang/wayang/internal/testing/laketest"
 )
 
-// user runs jobs in a test, which fails if one does.
-type user struct {
-	*testing.T
-	wayang *wayang.Context
+// user names tables by their paths, and can look into their metadata.
+type user struct{ laketest.User }
+
+func newUser(t *testing.T) user { return user{laketest.NewUser(t)} }
+
+// peer is a user with another program at hand.
+type peer struct {
+	user
+	program *laketest.Peer
 }
 
-func newUser(t *testing.T) user {
-	c := wayang.New(
-		wayang.WithTableFormat(iceberg.Format), wayang.WithTableFormat(delta.Format), wayang.WithPaths(true),
-		wayang.WithOpener(iceberg.Open, iceberg.Schemes...), wayang.WithStore(s3.Open, "s3"),
-		wayang.WithStore(gcs.Open, "gs"), wayang.WithStore(azure.Open, "azblob"), wayang.WithStore(hdfs.Open, "hdfs"))
-	u := user{t, c}
-	t.Cleanup(func() { u.check(c.Close()) })
-	return u
-}
-
-func (u user) check(err error) {
-	u.Helper()
-	if err != nil {
-		u.Fatal(err)
+// runEach runs subtests that share a program.
+func runEach(t *testing.T, program *laketest.Peer, tests map[string]func(*peer)) {
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			u := newUser(t)
+			test(&peer{u, program.As(u.User)})
+		})
 	}
-}
-
-func (u user) expectError(err error, parts ...string) {
-	u.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			u.Errorf("got the error %v, want one with %q", err, part)
-		}
-	}
-}
-
-// engine returns the URL of an engine of .ci/engines.
-func (u user) engine(name string) string {
-	u.Helper()
-	url := os.Getenv("WAYANG_TEST_" + name)
-	if url == "" {
-		u.Skip("WAYANG_TEST_" + name + " is not set; see .ci/engines")
-	}
-	return url
-}
-
-func (u user) slowEngine(name string) string {
-	u.Helper()
-	if testing.Short() {
-		u.Skip("it needs a slow engine")
-	}
-	return u.engine(name)
 }
 
 func (u user) newPath() string { return filepath.Join(u.TempDir(), "table") }
 
 func (u user) tryWrite(path, query string, options wayang.WriteOptions) error {
 	options.Format = "iceberg"
-	return u.wayang.SQL(query).ToFile(path, options).Run(u.Context())
+	return u.Wayang.SQL(query).ToFile(path, options).Run(u.Context())
 }
 
 func (u user) append(path, query string, partitionBy ...string) {
 	u.Helper()
-	u.check(u.tryWrite(path, query, wayang.WriteOptions{Mode: wayang.Append, PartitionBy: partitionBy}))
+	u.Check(u.tryWrite(path, query, wayang.WriteOptions{Mode: wayang.Append, PartitionBy: partitionBy}))
 }
 
 // upsert goes by the column id, and takes a table of either format.
 func (u user) upsert(path, query string) {
 	u.Helper()
-	u.check(u.wayang.SQL(query).ToFile(path, wayang.WriteOptions{Mode: wayang.Upsert, Key: []string{"id"}}).Run(u.Context()))
-}
-
-// tryRows returns a table's rows as sorted lines of CSV, with semicolons between them.
-func (u user) tryRows(table *wayang.Table) (string, error) {
-	var text strings.Builder
-	err := table.ToWriter(&text, "csv", wayang.WriteOptions{RawFormulas: true}).Run(u.Context())
-	lines := strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")[1:]
-	slices.Sort(lines)
-	return strings.Join(lines, ";"), err
-}
-
-func (u user) rows(table *wayang.Table) string {
-	u.Helper()
-	text, err := u.tryRows(table)
-	u.check(err)
-	return text
-}
-
-func (u user) expect(table *wayang.Table, want string) {
-	u.Helper()
-	if got := u.rows(table); got != want {
-		u.Errorf("got the rows\n%s\nwant\n%s", got, want)
-	}
+	u.Check(u.Wayang.SQL(query).ToFile(path, wayang.WriteOptions{Mode: wayang.Upsert, Key: []string{"id"}}).Run(u.Context()))
 }
 
 func (u user) expectSame(got, want *wayang.Table) {
 	u.Helper()
-	u.expect(got, u.rows(want))
-}
-
-func (u user) expectFailure(table *wayang.Table, parts ...string) {
-	u.Helper()
-	_, err := u.tryRows(table)
-	u.expectError(err, parts...)
+	u.Expect(got, u.Rows(want))
 }
 
 func (u user) read(path string, options ...wayang.ReadOptions) *wayang.Table {
-	return u.wayang.Read(path, options...)
+	return u.Wayang.Read(path, options...)
 }
 
-func (u user) sql(query string) *wayang.Table { return u.wayang.SQL(query) }
+func (u user) sql(query string) *wayang.Table { return u.Wayang.SQL(query) }
 
 func (u user) history(table string) []wayang.TableVersion {
 	u.Helper()
-	versions, err := u.wayang.TableHistory(u.Context(), table)
-	u.check(err)
+	versions, err := u.Wayang.TableHistory(u.Context(), table)
+	u.Check(err)
 	return versions
-}
-
-func (u user) glob(parts ...string) []string {
-	u.Helper()
-	paths, err := filepath.Glob(filepath.Join(parts...))
-	u.check(err)
-	return paths
 }
 
 func (u user) readFile(path string) []byte {
 	u.Helper()
 	data, err := os.ReadFile(path)
-	u.check(err)
+	u.Check(err)
 	return data
 }
 
 func (u user) writeFile(path string, data []byte) {
 	u.Helper()
-	u.check(os.WriteFile(path, data, 0o600))
+	u.Check(os.WriteFile(path, data, 0o600))
 }
 
 // newestFile returns the metadata file of a folder table that its hint names.
@@ -164,7 +93,7 @@ func (u user) metadata(file string) (document object) {
 	u.Helper()
 	decoder := json.NewDecoder(strings.NewReader(string(u.readFile(file))))
 	decoder.UseNumber()
-	u.check(decoder.Decode(&document))
+	u.Check(decoder.Decode(&document))
 	return document
 }
 
@@ -175,7 +104,7 @@ func (u user) edit(table string, change func(document object)) {
 	document := u.metadata(file)
 	change(document)
 	text, err := json.Marshal(document)
-	u.check(err)
+	u.Check(err)
 	u.writeFile(file, text)
 }
 

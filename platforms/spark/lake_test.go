@@ -1,17 +1,23 @@
 package spark_test
 
 import (
+	"bytes"
+	"io/fs"
+	"net/url"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"github.com/wayang/wayang"
+	"github.com/wayang/wayang/internal/testing/shared"
 	"github.com/wayang/wayang/platforms/delta"
 	"github.com/wayang/wayang/platforms/iceberg"
 )
 
-func connectWithLakes(t *testing.T, url string) *wayang.Context {
+func connectWithLakes(t *testing.T, address string) *wayang.Context {
 	t.Helper()
-	return connectTo(t, url, wayang.WithTableFormat(iceberg.Format), wayang.WithTableFormat(delta.Format))
+	return connectTo(t, address, wayang.WithTableFormat(iceberg.Format), wayang.WithTableFormat(delta.Format))
 }
 
 func TestExecutorsWriteAndReadLakeTables(t *testing.T) {
@@ -42,6 +48,32 @@ func TestExecutorsWriteAndReadLakeTables(t *testing.T) {
 		expectFailure(t, failing.Run(t.Context()), "division by zero")
 		expectAsInGo(t, c, func(c *wayang.Context) *wayang.Table { return c.Read(path).Aggregate("count(*)") })
 	}
+}
+
+func TestReadsLakeFilesWithDeletedRows(t *testing.T) {
+	const name = "dv-partitioned-with-checkpoint"
+	c, dir := connectWithLakes(t, serverURL(t)), t.TempDir()
+	check(t, exec.Command("tar", "-xzf", shared.Glob(t, "delta-golden.tar.gz")[0], "-C", dir, name).Run())
+	expectAsInGo(t, c, func(c *wayang.Context) *wayang.Table { return c.Read(filepath.Join(dir, name, "delta")).Sort("col1") })
+}
+
+// Only their folders, which Spark escapes, tell the files apart. It cannot read the one in the middle.
+func TestReadsLakeFilesOfOneName(t *testing.T) {
+	c, path := connectWithLakes(t, serverURL(t)), t.TempDir()
+	rows := inGo(c).SQL("SELECT * FROM (VALUES (1, 'a +%'), (2, 'b'), (3, 'c/é')) t (id, part)")
+	check(t, rows.ToFile(path, wayang.WriteOptions{Format: "delta", PartitionBy: []string{"part"}}).Run(t.Context()))
+	commit := filepath.Join(path, "_delta_log", "00000000000000000000.json")
+	log, err := os.ReadFile(commit)
+	check(t, err)
+	files, err := fs.Glob(os.DirFS(path), "part=*/*.parquet")
+	check(t, err)
+	for i, name := range []string{"same +.parquet", "_hidden.parquet", "same +.parquet"} {
+		file := filepath.Join(path, files[i])
+		check(t, os.Rename(file, filepath.Join(filepath.Dir(file), name)))
+		log = bytes.ReplaceAll(log, []byte(filepath.Base(file)), []byte(url.PathEscape(name)))
+	}
+	check(t, os.WriteFile(commit, log, 0o600))
+	expectAsInGo(t, c, func(c *wayang.Context) *wayang.Table { return c.Read(path).Sort("id") })
 }
 
 func TestLakeWorkThatStaysHere(t *testing.T) {

@@ -55,9 +55,9 @@ func New(address string) (*Client, error) {
 func (c *Client) Close() { c.web.CloseIdleConnections() }
 
 // Identity is a text that all clients of one catalog share.
-func (c *Client) Identity() string { return c.base + "?" + c.warehouse }
+func (c *Client) Identity() string { return c.base + "?" + c.warehouse + "&" + c.prefix }
 
-// Config returns the catalog's settings, with the storage options of the URL. The caller must not change them.
+// Config returns the catalog's settings. The caller must not change them.
 func (c *Client) Config(ctx context.Context) (map[string]string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -77,8 +77,12 @@ func (c *Client) Config(ctx context.Context) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	own := map[string]string{}
+	if c.prefix != "" {
+		own["prefix"] = c.prefix
+	}
 	c.config = map[string]string{}
-	for _, layer := range []map[string]string{reply.Defaults, reply.Overrides, c.storage} {
+	for _, layer := range []map[string]string{reply.Defaults, own, reply.Overrides} {
 		maps.Copy(c.config, layer)
 	}
 	return c.config, nil

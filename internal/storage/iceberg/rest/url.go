@@ -17,9 +17,9 @@ var storageOptions = []string{
 
 // settings is what a catalog's URL says.
 type settings struct {
-	base      string // up to /v1
-	warehouse string
-	token     string
+	base              string // up to /v1
+	warehouse, prefix string
+	token             string
 	// For OAuth2's flow of client credentials.
 	clientID, clientSecret, scope, tokenURL string
 
@@ -33,7 +33,9 @@ func parseURL(text string) (settings, error) {
 		return settings{}, errors.New("the URL must be like iceberg+https://host/path?warehouse=name; " +
 			"percent-encode any / ? # or % in a secret")
 	}
-	known := map[string][]string{"warehouse": nil, "token": nil, "credential": nil, "scope": nil, "oauth2-server-uri": nil}
+	known := map[string][]string{
+		"warehouse": nil, "prefix": nil, "token": nil, "credential": nil, "scope": nil, "oauth2-server-uri": nil,
+	}
 	for _, name := range storageOptions {
 		known[name] = nil
 	}
@@ -44,7 +46,7 @@ func parseURL(text string) (settings, error) {
 	path := strings.TrimSuffix(strings.TrimRight(address.EscapedPath(), "/"), "/v1")
 	s := settings{
 		base: address.Scheme + "://" + address.Host + path, warehouse: options["warehouse"], token: options["token"],
-		scope: cmp.Or(options["scope"], "catalog"), storage: map[string]string{},
+		prefix: options["prefix"], scope: cmp.Or(options["scope"], "catalog"), storage: map[string]string{},
 	}
 	for _, name := range storageOptions {
 		if options[name] != "" {
