@@ -17,6 +17,7 @@ import (
 	"github.com/wayang/wayang/internal/job/catalog"
 	"github.com/wayang/wayang/internal/job/merge"
 	"github.com/wayang/wayang/internal/storage/folder"
+	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/table"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
@@ -225,7 +226,7 @@ func (s *absences) addUnknownColumns(failure error) (added bool) {
 		name, _ := strconv.Unquote(match[1])
 		name = name[strings.LastIndexByte(name, '.')+1:]
 		for _, a := range s.tables {
-			if table.FieldNamed(a.fields, name) < 0 {
+			if formats.FieldNamed(a.fields, name) < 0 {
 				a.fields, added = append(slices.Clip(a.fields), operators.Field{Name: name, Type: operators.Null}), true
 			}
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/wayang/wayang/internal/job/executor"
 	"github.com/wayang/wayang/internal/storage/files"
-	"github.com/wayang/wayang/internal/storage/table"
+	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/optimizer"
 	"github.com/wayang/wayang/platforms"
@@ -87,7 +87,7 @@ func (c loadHost) readState(stateTable *operators.Table, target string) (map[str
 	scan := operators.NewScan(stateTable)
 	var columns []operators.Column
 	for _, name := range []string{"target", "name", "state"} {
-		at := table.FieldNamed(stateTable.Fields, name)
+		at := formats.FieldNamed(stateTable.Fields, name)
 		if at < 0 || !scan.Cols[at].Type.IsPlainText() {
 			return nil, fmt.Errorf("%s lacks the text column %s, so Wayang did not make it", stateTable, name)
 		}

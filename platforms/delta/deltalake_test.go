@@ -39,7 +39,8 @@ func expectLookups(table laketest.Table) {
 	for _, column := range append(partitionColumns, "small", "huge", "raw") {
 		for _, id := range []int{-2, 1} {
 			filter := fmt.Sprintf(" WHERE %s IN (SELECT %[1]s FROM (%s) t WHERE id = %d)", column, everyType, id)
-			table.Expect(table.Query("SELECT id FROM $table"+filter), table.Rows(table.Query("SELECT id FROM ("+everyType+") t"+filter)))
+			table.Expect(table.Query("SELECT id FROM $table"+filter),
+				table.Rows(table.Query("SELECT id FROM ("+everyType+") t"+filter)))
 		}
 	}
 }
@@ -83,7 +84,8 @@ func keepsItsRules(table laketest.Table, peer *laketest.Peer) {
 		configuration={"delta.enableChangeDataFeed": "true"})`)
 	table.Write(wayang.Append, "SELECT id + 1 AS id, tags FROM $table")
 	table.Expect(peer.Read("t.rows()"), table.Rows(table.All()))
-	table.Expect(peer.Read(`pa.table(t.load().load_cdf(starting_version=1).read_all()).select(["id", "_change_type"])`), "2,insert")
+	table.Expect(peer.Read(`pa.table(t.load().load_cdf(starting_version=1).read_all()).select(["id", "_change_type"])`),
+		"2,insert")
 	peer.Do(`t.load().alter.add_constraint({"positive": "id > 0"})`)
 	table.ExpectError(table.Writing(wayang.Append, "SELECT -1 AS id").Run(table.Context()), "positive")
 }

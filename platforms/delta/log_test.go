@@ -64,7 +64,9 @@ func (t table) commit(actions ...object) {
 
 // features returns a protocol with features for readers and writers.
 func features(names ...string) object {
-	return object{"protocol": object{"minReaderVersion": 3, "minWriterVersion": 7, "readerFeatures": names, "writerFeatures": names}}
+	return object{"protocol": object{
+		"minReaderVersion": 3, "minWriterVersion": 7, "readerFeatures": names, "writerFeatures": names,
+	}}
 }
 
 func writerFeature(name string) object {
@@ -86,7 +88,8 @@ func column(name, typeInJSON, metadata string) string {
 }
 
 func mapped(name, typeInJSON string, id int, physical string) string {
-	return column(name, typeInJSON, fmt.Sprintf(`"delta.columnMapping.id":%d,"delta.columnMapping.physicalName":%q`, id, physical))
+	return column(name, typeInJSON,
+		fmt.Sprintf(`"delta.columnMapping.id":%d,"delta.columnMapping.physicalName":%q`, id, physical))
 }
 
 func TestUnknownFeaturesAreRefusedByName(t *testing.T) {
@@ -102,8 +105,10 @@ func TestUnknownFeaturesAreRefusedByName(t *testing.T) {
 		return func(t table) object { return t.metadata(object{key: value}) }
 	}
 	for want, change := range map[string]func(table) object{
-		"rowTracking":                func(table) object { return writerFeature("rowTracking") },
-		"version 8":                  func(table) object { return object{"protocol": object{"minReaderVersion": 1, "minWriterVersion": 8}} },
+		"rowTracking": func(table) object { return writerFeature("rowTracking") },
+		"version 8": func(table) object {
+			return object{"protocol": object{"minReaderVersion": 1, "minWriterVersion": 8}}
+		},
 		"CHECK constraint positive":  withProperty("delta.constraints.positive", "id > 0"),
 		"delta.appendOnly":           withProperty("delta.appendOnly", "true"),
 		"delta.enableChangeDataFeed": withProperty("delta.enableChangeDataFeed", "true"),
@@ -121,9 +126,11 @@ func TestUnknownFeaturesAreRefusedByName(t *testing.T) {
 
 func TestNotNullAndBytesAreEnforced(t *testing.T) {
 	table := newTable(t, "SELECT CAST(1 AS SMALLINT) AS id, 1 AS n")
-	table.commit(table.metadata(nil, `{"name":"id","type":"byte","nullable":false,"metadata":{}}`, column("n", `"integer"`, "")))
+	table.commit(table.metadata(nil, `{"name":"id","type":"byte","nullable":false,"metadata":{}}`,
+		column("n", `"integer"`, "")))
 	for query, want := range map[string]string{
-		"SELECT NULL AS id": "NOT NULL", "SELECT 1 AS n": `lack the column "id"`, "SELECT CAST(128 AS SMALLINT) AS id": "one byte",
+		"SELECT NULL AS id": "NOT NULL", "SELECT 1 AS n": `lack the column "id"`,
+		"SELECT CAST(128 AS SMALLINT) AS id": "one byte",
 	} {
 		table.ExpectError(table.Writing(wayang.Append, query).Run(t.Context()), want)
 	}
@@ -165,13 +172,17 @@ func TestColumnMapping(t *testing.T) {
 	for _, mode := range []string{"name", "id"} {
 		table := newTable(t, "SELECT 1 AS a, 'p' AS b WHERE false")
 		properties := object{"delta.columnMapping.mode": mode, "delta.columnMapping.maxColumnId": "7"}
-		table.commit(features("columnMapping"), table.metadata(properties, mapped("a", `"integer"`, 1, "x"), mapped("b", `"string"`, 2, "y")))
+		table.commit(features("columnMapping"),
+			table.metadata(properties, mapped("a", `"integer"`, 1, "x"), mapped("b", `"string"`, 2, "y")))
 		table.Write(wayang.Append, "SELECT 1 AS a, 'p' AS b, TIMESTAMP '2020-01-01' AS c")
-		if schema := table.action(2, "metaData")["schemaString"].(string); !strings.Contains(schema, `"delta.columnMapping.id":8`) {
+		schema := table.action(2, "metaData")["schemaString"].(string)
+		if !strings.Contains(schema, `"delta.columnMapping.id":8`) {
 			t.Errorf("the new column has no new id in %s", schema)
 		}
 		// The columns swap their names, and one is dropped and added again.
-		table.commit(table.metadata(properties, mapped("b", `"integer"`, 1, "x"), mapped("a", `"string"`, 2, "y"), mapped("c", `"long"`, 9, "z")))
+		table.commit(table.metadata(properties,
+			mapped("b", `"integer"`, 1, "x"), mapped("a", `"string"`, 2, "y"),
+			mapped("c", `"long"`, 9, "z")))
 		table.Expect(table.Query("SELECT a, b, c FROM $table WHERE b = 1"), "p,1,")
 	}
 }
@@ -179,17 +190,23 @@ func TestColumnMapping(t *testing.T) {
 func TestWidenedTypes(t *testing.T) {
 	table := newTable(t, "SELECT 1 AS a, CAST(0.1 AS REAL) AS b, DATE '2020-01-02' AS c, 1.5 AS d, 7 AS e, 8 AS f")
 	added := table.action(0, "add")
-	added["stats"] = `{"numRecords":1,"minValues":{"b":0.1,"c":"2020-01-02","d":1.5},"maxValues":{"b":0.1,"c":"2020-01-02","d":1.5}}`
-	table.commit(features("typeWidening", "timestampNtz"), object{"add": added}, table.metadata(object{"delta.enableTypeWidening": "true"},
-		column("a", `"integer"`, ""), column("b", `"double"`, `"delta.typeChanges":[{"fromType":"float","toType":"double"}]`),
-		column("c", `"timestamp_ntz"`, ""), column("d", `"decimal(25,3)"`, ""), column("e", `"double"`, ""), column("f", `"decimal(12,2)"`, "")))
+	added["stats"] = `{"numRecords":1,"minValues":{"b":0.1,"c":"2020-01-02","d":1.5},
+		"maxValues":{"b":0.1,"c":"2020-01-02","d":1.5}}`
+	table.commit(features("typeWidening", "timestampNtz"), object{"add": added},
+		table.metadata(object{"delta.enableTypeWidening": "true"},
+			column("a", `"integer"`, ""),
+			column("b", `"double"`, `"delta.typeChanges":[{"fromType":"float","toType":"double"}]`),
+			column("c", `"timestamp_ntz"`, ""), column("d", `"decimal(25,3)"`, ""),
+			column("e", `"double"`, ""), column("f", `"decimal(12,2)"`, "")))
 	const row = "1,0.10000000149011612,2020-01-02 00:00:00,1.500,7,8.00"
-	table.Expect(table.Query("SELECT * FROM $table WHERE b >= 0.1000000001 AND c = TIMESTAMP '2020-01-02' AND d = 1.5"), row)
+	table.Expect(table.Query("SELECT * FROM $table WHERE b >= 0.1000000001 AND c = TIMESTAMP '2020-01-02' AND d = 1.5"),
+		row)
 
 	table.Write(wayang.Append, "SELECT 5000000000 AS a")
 	table.Expect(table.All(), row+";5000000000,,,,,")
 	schema := table.action(2, "metaData")["schemaString"].(string)
-	if !strings.Contains(schema, `[{"fromType":"integer","toType":"long"}]`) || len(table.Glob(table.Path, "*.parquet")) != 2 {
+	files := table.Glob(table.Path, "*.parquet")
+	if !strings.Contains(schema, `[{"fromType":"integer","toType":"long"}]`) || len(files) != 2 {
 		t.Errorf("the type was not widened in place: %s", schema)
 	}
 }
@@ -197,9 +214,10 @@ func TestWidenedTypes(t *testing.T) {
 func TestDeletionVectorsInline(t *testing.T) {
 	// The positions 3, 4, 7, 11, 18 and 29, in Z85.
 	vector := object{
-		"storageType": "i", "pathOrInlineDv": "^Bg9^0rr910000000000iXQKl0rr91000f55c8Xg0@@D72lkbi5=-{L", "sizeInBytes": 44, "cardinality": 6,
+		"storageType": "i", "pathOrInlineDv": "^Bg9^0rr910000000000iXQKl0rr91000f55c8Xg0@@D72lkbi5=-{L",
+		"sizeInBytes": 44, "cardinality": 6,
 	}
-	table := newTable(t, "SELECT n AS id FROM generate_series(0, 29) AS n")
+	table := newTable(t, "SELECT n AS id, 'n' || n AS note FROM generate_series(0, 29) AS n")
 	added := table.action(0, "add")
 	added["deletionVector"] = vector
 	table.commit(features("deletionVectors"), object{"add": added}, object{"remove": object{"path": added["path"]}})
@@ -207,7 +225,8 @@ func TestDeletionVectorsInline(t *testing.T) {
 	table.Expect(table.Query(summary), "24,24,28,363")
 	table.Expect(table.Query("SELECT count(*) FROM $table"), "24")
 	table.Expect(table.Query("SELECT id FROM $table ORDER BY id DESC LIMIT 1"), "28")
-	table.Write(wayang.Upsert, "SELECT n AS id FROM generate_series(4, 5) AS n")
+	table.Expect(table.Query("SELECT note FROM $table WHERE id % 7 = 4"), "n25")
+	table.Write(wayang.Upsert, "SELECT n AS id, 'new' AS note FROM generate_series(4, 5) AS n")
 	table.Expect(table.Query(summary), "25,25,28,367")
 }
 

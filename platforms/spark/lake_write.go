@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/lake"
-	"github.com/wayang/wayang/internal/storage/table"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/spark/internal/connect"
@@ -66,7 +66,7 @@ func (w *lakeWrite) settleValues(given []operators.Field, named []operators.Colu
 			return fmt.Errorf("Spark does not write the column %q as the table keeps it", field.Name)
 		}
 		sql := "NULL"
-		at := table.FieldNamed(given, field.Name)
+		at := formats.FieldNamed(given, field.Name)
 		switch {
 		case at < 0 && field.WriteDefault != nil:
 			return fmt.Errorf("the column %q gets its default", field.Name)

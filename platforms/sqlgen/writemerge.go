@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/table"
 	"github.com/wayang/wayang/operators"
 )
@@ -58,7 +59,7 @@ func (c *Change) deleteMatching() Statement {
 // be part of the key.
 func (p *pendingWrite) isNew(t *operators.Table, name string) bool {
 	inKey := slices.ContainsFunc(p.target.Key, func(key string) bool { return strings.EqualFold(key, name) })
-	return p.target.AddsColumns && !inKey && table.FieldNamed(t.Fields, name) < 0
+	return p.target.AddsColumns && !inKey && formats.FieldNamed(t.Fields, name) < 0
 }
 
 // addColumns gives the table the written columns that it lacks, and describes it again.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wayang/wayang/internal/job/merge"
 	"github.com/wayang/wayang/internal/job/state"
+	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/table"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
@@ -21,7 +22,7 @@ func columnsOf(write *operators.Write) []state.Column {
 }
 
 func fieldNamed(fields []operators.Field, name string) *operators.Field {
-	at := table.FieldNamed(fields, name)
+	at := formats.FieldNamed(fields, name)
 	if at < 0 {
 		return nil
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/wayang/wayang/compiler"
 	"github.com/wayang/wayang/compiler/sql"
 	"github.com/wayang/wayang/internal/base/suggest"
+	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/table"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
@@ -50,7 +51,7 @@ func StoredFields(write *operators.Write) []operators.Field {
 		return fields
 	}
 	t := operators.TimestampTZ
-	if at := table.FieldNamed(fields, target.Newest); at >= 0 {
+	if at := formats.FieldNamed(fields, target.Newest); at >= 0 {
 		t = fields[at].Type
 	}
 	return append(fields, operators.Field{Name: validFrom, Type: t}, operators.Field{Name: validTo, Type: t})
@@ -112,7 +113,7 @@ func (m *merger) relation(_ context.Context, name compiler.Identifier) (sql.Rela
 func (m *merger) findColumns() (err error) {
 	target, fields := m.write.Target, operators.FieldsOf(m.columns)
 	find := func(option, name string) int {
-		at := table.FieldNamed(fields, name)
+		at := formats.FieldNamed(fields, name)
 		if at < 0 && err == nil {
 			var known []string
 			for _, field := range fields {
@@ -130,7 +131,7 @@ func (m *merger) findColumns() (err error) {
 		m.newest = find("newest", target.Newest)
 	}
 	for _, name := range []string{validFrom, validTo} {
-		if target.Mode == operators.History && table.FieldNamed(fields, name) >= 0 {
+		if target.Mode == operators.History && formats.FieldNamed(fields, name) >= 0 {
 			return fmt.Errorf("a history adds the column %s, which the rows have already; rename theirs", name)
 		}
 	}
@@ -185,7 +186,7 @@ func (m *merger) alignValidity() error {
 // storedValue returns the target's column of a name and its position, or else a NULL of the type and -1.
 func (m *merger) storedValue(name string, t operators.Type) (operators.Expr, int) {
 	if m.table != nil {
-		if at := table.FieldNamed(m.table.Fields, name); at >= 0 {
+		if at := formats.FieldNamed(m.table.Fields, name); at >= 0 {
 			return m.stored.Input.Columns()[at].Ref(), at
 		}
 	}

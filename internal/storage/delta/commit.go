@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
@@ -73,15 +74,20 @@ func (t *table) create(ctx context.Context, name string, data []byte) error {
 		return nil
 	case err == nil, errors.Is(failure, platforms.ErrFileChanged) && place.IgnoreMissing(err) == nil:
 		return t.wrap(lake.ErrStale)
-	default: // which must not make the job start again, since the commit may yet appear
-		return errors.New("it is not known whether the write was committed: " + failure.Error())
+	case errors.Is(failure, platforms.ErrFileChanged): // which would make the job start again
+		return platforms.Transient(fmt.Errorf("it is not known whether the write was committed: %w", err))
+	default:
+		return failure
 	}
 }
 
 // operations has each operation's name in a history, and the mode of a write.
 var operations = map[lake.Operation]struct{ name, mode string }{
-	lake.Append: {"WRITE", "Append"}, lake.Overwrite: {"WRITE", "Overwrite"}, lake.OverwritePartitions: {"WRITE", "Overwrite"},
-	lake.Upsert: {name: "MERGE"}, lake.Compact: {name: "OPTIMIZE"},
+	lake.Append:              {"WRITE", "Append"},
+	lake.Overwrite:           {"WRITE", "Overwrite"},
+	lake.OverwritePartitions: {"WRITE", "Overwrite"},
+	lake.Upsert:              {name: "MERGE"},
+	lake.Compact:             {name: "OPTIMIZE"},
 }
 
 func (t *table) describe(ctx context.Context, base *lake.Snapshot, change *lake.Change) (commitInfo, error) {

@@ -25,7 +25,9 @@ func stateOf(base *lake.Snapshot) *state {
 	}
 	return &state{
 		protocol: &protocol{MinReaderVersion: 1, MinWriterVersion: 2},
-		metadata: &metadata{ID: uuid.NewString(), Format: fileFormat{Provider: "parquet"}, CreatedTime: new(time.Now().UnixMilli())},
+		metadata: &metadata{
+			ID: uuid.NewString(), Format: fileFormat{Provider: "parquet"}, CreatedTime: new(time.Now().UnixMilli()),
+		},
 	}
 }
 
@@ -135,7 +137,8 @@ func (s *speller) spell(earlier dataType, field lake.Field) dataType {
 	case operators.KindStruct:
 		return dataType{Name: "struct", Fields: s.members(earlier.Fields, field.Children)}
 	case operators.KindList:
-		return dataType{Name: "array", ElementType: s.part(earlier.ElementType, field.Children[0]), ContainsNull: allowsNull(0)}
+		element := s.part(earlier.ElementType, field.Children[0])
+		return dataType{Name: "array", ElementType: element, ContainsNull: allowsNull(0)}
 	case operators.KindMap:
 		key, value := s.part(earlier.KeyType, field.Children[0]), s.part(earlier.ValueType, field.Children[1])
 		return dataType{Name: "map", KeyType: key, ValueType: value, ValueContainsNull: allowsNull(1)}

@@ -57,7 +57,7 @@ func (t *table) locate(ctx context.Context, uri string) (place.Place, error) {
 		case !t.root.Local():
 			name = name[1:]
 		}
-		return t.root.At(name), nil
+		return t.at(name), nil
 	}
 	parsed, err := url.Parse(uri)
 	if err != nil {
@@ -71,7 +71,7 @@ func (t *table) locate(ctx context.Context, uri string) (place.Place, error) {
 	}
 	switch {
 	case parsed.Scheme == "file" && t.root.Local():
-		return t.root.At(parsed.Path), nil
+		return t.at(parsed.Path), nil
 	case parsed.Scheme == "file":
 		return place.Place{}, t.wrap(fmt.Errorf("the log names the local file %s, but the table is not local", parsed.Path))
 	case !t.root.Local() && parsed.Scheme == t.root.Root.Scheme: // the table's own options and credentials apply
@@ -81,6 +81,19 @@ func (t *table) locate(ctx context.Context, uri string) (place.Place, error) {
 	default:
 		return t.resolve(ctx, parsed.Scheme+"://"+parsed.Host+parsed.Path)
 	}
+}
+
+// at returns a file of the table's own store. One in the table's folder gets one spelling, however the log has it.
+func (t *table) at(name string) place.Place {
+	if !path.IsAbs(name) || path.IsAbs(t.root.Path) {
+		return t.root.At(name)
+	}
+	folder, _ := t.root.Address(t.root.Path) // without a working directory, no file can be read anyway
+	below, isInside := strings.CutPrefix(name, folder+"/")
+	if isInside {
+		name = path.Join(t.root.Path, below)
+	}
+	return t.root.At(name)
 }
 
 // unescape takes text that is not percent-encoded as it is.

@@ -119,7 +119,9 @@ func (t *table) removedUntil(ctx context.Context, l *listing, version int64) (re
 }
 
 // appendFiles appends a data file, and that of its deletion vector if it has one.
-func (t *table) appendFiles(ctx context.Context, files []place.Place, uri string, d *deletionVector) ([]place.Place, error) {
+func (t *table) appendFiles(
+	ctx context.Context, files []place.Place, uri string, d *deletionVector,
+) ([]place.Place, error) {
 	data, err := t.locate(ctx, uri)
 	if err != nil || d == nil || d.StorageType == storedInline {
 		return append(files, data), err

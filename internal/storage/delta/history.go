@@ -2,7 +2,6 @@ package delta
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,7 +24,7 @@ func (l *listing) versions() []int64 {
 func (t *table) commitTime(ctx context.Context, l *listing, version int64) (time.Time, error) {
 	file, listed := l.commits[version]
 	if !listed {
-		return time.Time{}, t.root.Wrap(t.inLog(logName(version, "json")), errors.New("the log is corrupt: this file is missing"))
+		return time.Time{}, t.missingCommit(version)
 	}
 	commit, err := t.readJSON(ctx, file)
 	if err != nil {

@@ -152,11 +152,15 @@ func (t *table) segment(l *listing, version int64) (segment, error) {
 	for next := start + 1; next <= version; next++ {
 		commit, listed := l.commits[next]
 		if !listed {
-			return segment{}, t.root.Wrap(t.inLog(logName(next, "json")), errors.New("the log is corrupt: this file is missing"))
+			return segment{}, t.missingCommit(next)
 		}
 		s.commits = append(s.commits, commit)
 	}
 	return s, nil
+}
+
+func (t *table) missingCommit(version int64) error {
+	return t.root.Wrap(t.inLog(logName(version, "json")), errors.New("the log is corrupt: this file is missing"))
 }
 
 // readEach returns the actions of each file, which it reads several at a time.

@@ -8,14 +8,13 @@ import (
 	"github.com/wayang/wayang/internal/base/suggest"
 	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/lake"
-	shared "github.com/wayang/wayang/internal/storage/table"
 	"github.com/wayang/wayang/operators"
 )
 
 func partitioningOf(fields []lake.Field, columns []string) (*lake.Partitioning, error) {
 	partitioning, taken := &lake.Partitioning{}, map[int]bool{}
 	for _, name := range columns {
-		at := shared.FieldNamed(formats.FieldsOf(fields), name)
+		at := formats.FieldNamed(formats.FieldsOf(fields), name)
 		switch {
 		case at < 0 && strings.Contains(name, "("):
 			return nil, fmt.Errorf("partition_by names %q, but a Delta table is partitioned only by whole columns", name)
@@ -24,11 +23,13 @@ func partitioningOf(fields []lake.Field, columns []string) (*lake.Partitioning, 
 			for _, field := range fields {
 				names = append(names, field.Name)
 			}
-			return nil, fmt.Errorf("the table is to be partitioned by %q, which is not a column%s", name, suggest.Hint(name, names))
+			return nil, fmt.Errorf("the table is to be partitioned by %q, which is not a column%s",
+				name, suggest.Hint(name, names))
 		case taken[at]:
 			return nil, fmt.Errorf("partition_by names %q twice", name)
 		case fields[at].Type.Kind >= operators.KindList:
-			return nil, fmt.Errorf("partition_by names %q, but a table cannot be partitioned by a %s", name, fields[at].Type)
+			return nil, fmt.Errorf("partition_by names %q, but a table cannot be partitioned by a %s",
+				name, fields[at].Type)
 		}
 		field := &fields[at]
 		taken[at] = true

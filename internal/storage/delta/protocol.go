@@ -44,7 +44,8 @@ var impliedFeatures = [listingWriter][]string{
 
 // writerFeatures are those that we honour, or refuse where a table uses them.
 var writerFeatures = slices.Concat(
-	readerFeatures, slices.Concat(impliedFeatures[:]...), []string{"allowColumnDefaults", "domainMetadata", "inCommitTimestamp"},
+	readerFeatures, slices.Concat(impliedFeatures[:]...),
+	[]string{"allowColumnDefaults", "domainMetadata", "inCommitTimestamp"},
 )
 
 // features returns the features that a writer must know.
@@ -111,7 +112,8 @@ func (s *state) checkWritable(operation lake.Operation, rewrites bool) error {
 	for _, property := range slices.Sorted(maps.Keys(s.metadata.Configuration)) {
 		name, isConstraint := strings.CutPrefix(property, "delta.constraints.")
 		if isConstraint {
-			return fmt.Errorf("the table has the CHECK constraint %s (checkConstraints), which is not supported for writing", name)
+			return fmt.Errorf("the table has the CHECK constraint %s (checkConstraints), which is not supported for writing",
+				name)
 		}
 	}
 	return checkColumnRules(s.schema)

@@ -67,7 +67,8 @@ func parseBound(t operators.Type, bound gjson.Result) operators.Value {
 	if bound.Type == gjson.String {
 		text = bound.Str
 	}
-	if bound.Type == gjson.Null || t.Kind == operators.KindBytes || t.Kind == operators.KindText && bound.Type != gjson.String {
+	isMistyped := t.Kind == operators.KindText && bound.Type != gjson.String
+	if bound.Type == gjson.Null || t.Kind == operators.KindBytes || isMistyped {
 		return nil
 	}
 	value, err := operators.ParseValue(t, text)

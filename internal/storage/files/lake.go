@@ -61,7 +61,9 @@ func (s *System) LakeTable(ctx context.Context, t lake.Table, options operators.
 // LakeTarget is [System.Target] for a table of a catalog. With the mode Create, the table must not exist.
 func (s *System) LakeTarget(t lake.Table, options operators.WriteOptions) *operators.Target {
 	out := &sink{system: s, table: t, fileType: filetype.Parquet, options: options, folder: true}
-	out.target = &operators.Target{Platform: platforms.Go, Name: t.Name(), Mode: options.Mode, Key: options.Key, Handle: out}
+	out.target = &operators.Target{
+		Platform: platforms.Go, Name: t.Name(), Mode: options.Mode, Key: options.Key, Handle: out,
+	}
 	return out.target
 }
 

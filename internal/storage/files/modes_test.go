@@ -114,7 +114,7 @@ func TestRowsTakeTheOrderAndTheTypesOfTheFolder(t *testing.T) {
 	check(t, later.write(t.Context(), row{0.1, int64(1)}, row{nil, int64(2)}))
 	wantText(t, fieldsText(mustOpen(t, new(System), "t")), "id INTEGER, price DECIMAL(5,2)")
 	wantError(t, later.write(t.Context(), row{0.125, int64(1)}),
-		"is DECIMAL(5,2) in the folder, which cannot hold the DOUBLE 0.125")
+		"is DECIMAL(5,2), which cannot hold the DOUBLE 0.125")
 	wantError(t, later.write(t.Context(), row{1.0, int64(1 << 40)}), "which cannot hold the BIGINT 1099511627776")
 	wantText(t, mustRead(t, "t"), "1,0.10; 2,NULL")
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wayang/wayang/internal/storage/filetype"
 	"github.com/wayang/wayang/internal/storage/folder"
+	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/table"
 	"github.com/wayang/wayang/operators"
 )
@@ -75,7 +76,7 @@ func Stored(ctx context.Context, target *operators.Target, written []operators.F
 	// Files of text keep no types, and a guess could take the text 1.10 for a number.
 	options.SampleRows, options.Types = -1, map[string]operators.Type{}
 	for _, field := range inFiles {
-		at := table.FieldNamed(stored.Fields, field.Name)
+		at := formats.FieldNamed(stored.Fields, field.Name)
 		if at >= 0 && !field.Type.IsNumeric() && field.Type.Kind != operators.KindNull {
 			options.Types[stored.Fields[at].Name] = field.Type
 		}

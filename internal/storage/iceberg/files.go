@@ -45,7 +45,7 @@ func (t *table) Files(ctx context.Context, s *lake.Snapshot, filter lake.Filter)
 
 // prune returns the manifests that may list a file which a filter wants, or deletes of such a file.
 func (w *view) prune(manifests []*manifest, filter lake.Filter) []*manifest {
-	const sampled = 2
+	const sampled = 1
 	var kept []*manifest
 	var keptData int
 	for _, m := range manifests {

@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/table"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
@@ -23,7 +24,7 @@ func newConformer(fields []Field, given []operators.Field) (*conformer, error) {
 		names[i].Name, c.source[i] = fields[i].Name, -1
 	}
 	for source, g := range given {
-		at := table.FieldNamed(names, g.Name)
+		at := formats.FieldNamed(names, g.Name)
 		if at < 0 {
 			continue
 		}

@@ -116,52 +116,71 @@ type liveScanner struct {
 
 // positioned is a reader of Parquet files.
 type positioned interface {
-	platforms.MorselReader
+	platforms.LazyReader
 	// Position returns where the latest batch starts in its file.
 	Position() int64
 }
 
 func (s liveScanner) NewWorker() platforms.MorselReader {
-	return &liveWorker{stored: s.Scanner.NewWorker().(positioned), deleted: s.deleted}
+	return &liveWorker{positioned: s.Scanner.NewWorker().(positioned), deleted: s.deleted}
 }
 
+// liveWorker implements [platforms.LazyReader]. A batch from which it removes rows has all of its columns.
 type liveWorker struct {
-	stored  positioned
-	deleted []vector.Bitmap
-	rows    []int32
-	live    vector.Batch
+	positioned
+	deleted      []vector.Bitmap
+	rows         []int32
+	loaded, live vector.Batch
 }
 
 func (w *liveWorker) Next(ctx context.Context) (*vector.Batch, int, error) {
+	return w.next(ctx, platforms.LazyReader.Next)
+}
+
+func (w *liveWorker) NextLazy(ctx context.Context) (*vector.Batch, int, error) {
+	return w.next(ctx, platforms.LazyReader.NextLazy)
+}
+
+func (w *liveWorker) next(ctx context.Context, read readFunc) (*vector.Batch, int, error) {
 	for {
-		batch, morsel, err := w.stored.Next(ctx)
-		if err != nil {
-			return nil, 0, err
+		batch, morsel, err := read(w.positioned, ctx)
+		if err != nil || w.deleted[formats.FileOf(morsel)] == nil {
+			return batch, morsel, err
 		}
-		batch = w.withoutDeleted(batch, w.deleted[formats.FileOf(morsel)])
-		if batch.Len > 0 {
+		w.findLiveRows(batch.Len, w.deleted[formats.FileOf(morsel)])
+		if len(w.rows) == batch.Len {
 			return batch, morsel, nil
+		}
+		if len(w.rows) > 0 {
+			return &w.live, morsel, w.gather(batch)
 		}
 	}
 }
 
-func (w *liveWorker) withoutDeleted(batch *vector.Batch, deleted vector.Bitmap) *vector.Batch {
-	if deleted == nil {
-		return batch
-	}
-	start := int(w.stored.Position())
+func (w *liveWorker) findLiveRows(rows int, deleted vector.Bitmap) {
+	start := int(w.Position())
 	w.rows = w.rows[:0]
-	for row := range batch.Len {
+	for row := range rows {
 		if !deleted.Has(start + row) {
 			w.rows = append(w.rows, int32(row))
 		}
 	}
-	if len(w.rows) == batch.Len {
-		return batch
+}
+
+// gather copies the live rows of a batch.
+func (w *liveWorker) gather(batch *vector.Batch) (err error) {
+	w.loaded.Columns = append(w.loaded.Columns[:0], batch.Columns...)
+	for i, v := range w.loaded.Columns {
+		if v == nil {
+			w.loaded.Columns[i], err = w.Load(i, w.rows)
+		}
+		if err != nil {
+			return err
+		}
+		if i == len(w.live.Columns) {
+			w.live.Columns = append(w.live.Columns, vector.New(w.loaded.Columns[i].Type))
+		}
 	}
-	for _, v := range batch.Columns[len(w.live.Columns):] {
-		w.live.Columns = append(w.live.Columns, vector.New(v.Type))
-	}
-	table.Gather(&w.live, batch, w.rows)
-	return &w.live
+	table.Gather(&w.live, &w.loaded, w.rows)
+	return nil
 }

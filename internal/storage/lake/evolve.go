@@ -46,7 +46,7 @@ func (e evolution) members(existing, given []Field) ([]Field, error) {
 	evolved, matched := slices.Clone(existing), make([]bool, len(existing))
 	var inGivenOrder []Field
 	for _, g := range given {
-		at := table.FieldNamed(existingFields, g.Name)
+		at := formats.FieldNamed(existingFields, g.Name)
 		if at < 0 {
 			field, err := e.newField(g)
 			if err != nil {
@@ -135,8 +135,9 @@ func (e evolution) field(field, given Field) (Field, error) {
 		field.Type, field.Length = stored, 0
 		return field, nil
 	}
-	holdsAll := err == nil && (stored.Equal(to) || stored.Kind == to.Kind && operators.Widens(stored, to) || widens(stored, to))
-	if holdsAll || mayHold(to, from) && (e.operation != Overwrite || e.frozen[field.ID]) {
+	holdsAll := err == nil && (stored.Equal(to) || widens(stored, to))
+	keepsType := e.operation != Overwrite || e.frozen[field.ID]
+	if holdsAll || keepsType && mayHold(to, from) {
 		return field, nil
 	}
 	return e.mismatch(field, given)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -27,8 +26,7 @@ func CompactTable(ctx context.Context, t Table, memory *platforms.Budget, spillD
 	const attempts = 5
 	for attempt := 1; ; attempt++ {
 		done, err := compact(ctx, t, table.Destination{Memory: memory, SpillDir: spillDir})
-		lost := errors.Is(err, platforms.ErrFileChanged) || errors.Is(err, platforms.ErrTransient)
-		if !lost || attempt == attempts {
+		if !errors.Is(err, place.ErrConflict) || attempt == attempts {
 			return done, err
 		}
 	}
@@ -104,17 +102,12 @@ func ExpireTable(ctx context.Context, t Table, before time.Time) (Expiration, er
 	if err != nil {
 		return Expiration{}, err
 	}
-	// Names are compared, since the metadata may spell a folder in several ways. At worst a file stays.
-	needed := map[string]bool{}
+	unused := lo.KeyBy(append(expiry.Unused, orphans...), identify)
 	for _, file := range expiry.Needed {
-		needed[path.Base(file.Path)] = true
+		delete(unused, identify(file))
 	}
-	unused := slices.DeleteFunc(append(expiry.Unused, orphans...), func(file place.Place) bool {
-		return needed[path.Base(file.Path)]
-	})
 	var deleted atomic.Int64
-	distinct := lo.UniqBy(unused, func(file place.Place) string { return file.Identity(file.Path) })
-	err = place.Each(ctx, distinct, func(file place.Place) error {
+	err = place.Each(ctx, lo.Values(unused), func(file place.Place) error {
 		_, err := file.Store.Stat(ctx, file.Path) // some stores do not tell whether there was a file to delete
 		if err != nil {
 			return file.Wrap(file.Path, place.IgnoreMissing(err))
@@ -123,6 +116,18 @@ func ExpireTable(ctx context.Context, t Table, before time.Time) (Expiration, er
 		return file.Remove(ctx, file.Path)
 	})
 	return Expiration{expiry.Versions, int(deleted.Load())}, err
+}
+
+// identify returns a text that all spellings of a file share.
+func identify(file place.Place) string {
+	switch name := path.Base(file.Path); {
+	case isDataFileName(name): // which is unique, wherever the table has been moved
+		return name
+	case file.Local():
+		return file.Identity(file.Path)
+	default:
+		return file.Key()
+	}
 }
 
 // oldDataFiles returns our data files in a folder and its partitions that were written before a time.

@@ -66,13 +66,29 @@ func TestScansSkipFilesByPartitionsAndStatistics(t *testing.T) {
 	})
 }
 
+func TestManyFilesAreOpenedAsTheyAreNeeded(t *testing.T) {
+	inBothFormats(t, func(table laketest.Table) {
+		table.Write(wayang.Append, "SELECT n AS id, 1000 + n / 3 AS part, 'n' || n AS note FROM generate_series(0, 599) AS n",
+			"part")
+		table.Expect(table.Query("SELECT count(*), sum(id), max(note), count(DISTINCT part) FROM $table"),
+			"600,179700,n99,200")
+		table.Expect(table.Query("SELECT note FROM $table WHERE id % 250 = 7"), "n257;n507;n7")
+		table.Expect(table.Query("SELECT note FROM $table ORDER BY id DESC LIMIT 2"), "n598;n599")
+		table.Check(os.Remove(dataFiles(table)[198]))
+		table.Expect(table.Query("SELECT note FROM $table LIMIT 1"), "n0")
+		table.ExpectFailure(table.All(), "part=1198", "missing")
+	})
+}
+
 func TestPruningKeepsEveryMatchingRow(t *testing.T) {
 	long := strings.Repeat("é", 70)
 	values := map[string][]string{
-		"DOUBLE":        {"NaN", "1.5", "-0", "Infinity", "-Infinity", "1e-320"},
-		"REAL":          {"0.1", "16777216", "NaN"},
-		"TEXT":          {"", "a", long + "a", long + "\U0010FFFF", strings.Repeat("\U0010FFFF", 30), "\x7f", strings.Repeat("z", 2000)},
-		"TIMESTAMP":     {"1969-12-31 23:59:59.999999", "2020-01-01 00:00:00.000001", "9999-12-31 23:59:59.999999", "infinity"},
+		"DOUBLE": {"NaN", "1.5", "-0", "Infinity", "-Infinity", "1e-320"},
+		"REAL":   {"0.1", "16777216", "NaN"},
+		"TEXT": {"", "a", long + "a", long + "\U0010FFFF", strings.Repeat("\U0010FFFF", 30),
+			"\x7f", strings.Repeat("z", 2000)},
+		"TIMESTAMP": {"1969-12-31 23:59:59.999999", "2020-01-01 00:00:00.000001",
+			"9999-12-31 23:59:59.999999", "infinity"},
 		"DATE":          {"-infinity", "2020-01-01", "0044-03-15 BC"},
 		"TIMESTAMPTZ":   {"0001-01-01 00:00:00+00", "2020-01-01 00:00:00.000999+00"},
 		"DECIMAL(38,9)": {"12345678901234567890.123456789", "-0.000000001"},
@@ -115,11 +131,13 @@ func TestTimeTravel(t *testing.T) {
 		table.Expect(table.Wayang.Read(table.Path, wayang.ReadOptions{Except: &first.Version}), "2,new")
 
 		table.Wayang.AddFolder(filepath.Dir(table.Path))
-		table.Expect(table.Query(`SELECT id FROM "table" EXCEPT SELECT id FROM "table" FOR VERSION AS OF ?`, first.Version), "2")
+		table.Expect(table.Query(`SELECT id FROM "table" EXCEPT SELECT id FROM "table" FOR VERSION AS OF ?`,
+			first.Version), "2")
 		table.ExpectFailure(table.Query("SELECT * FROM $table FOR VERSION AS OF 77"), "77")
 		table.ExpectFailure(table.Query("SELECT * FROM $table FOR TIMESTAMP AS OF DATE '2001-01-01'"), "2001-01-01")
 		table.ExpectFailure(table.Query("SELECT * FROM $table FOR VERSION AS OF NULL"), "not NULL")
-		table.ExpectFailure(table.Query("WITH w AS (SELECT 1) SELECT * FROM w FOR VERSION AS OF 1"), "only a Delta or Iceberg")
+		table.ExpectFailure(table.Query("WITH w AS (SELECT 1) SELECT * FROM w FOR VERSION AS OF 1"),
+			"only a Delta or Iceberg")
 		table.ExpectFailure(table.Wayang.Read(dataFiles(table)[0], wayang.ReadOptions{Version: &first.Version}), "no Delta")
 		table.ExpectFailure(table.Wayang.Read(table.Path, wayang.ReadOptions{SkipRows: 1}), "skip_rows does not apply")
 	})
@@ -130,7 +148,8 @@ func TestALakeIsNeverReadOrWrittenAsPlainFiles(t *testing.T) {
 		table.Write(wayang.Append, numbers(1, 2, "a"), "part")
 		asPlain := wayang.WriteOptions{Format: "parquet", Mode: wayang.Append, PartitionBy: []string{"part"}}
 		table.ExpectError(table.Query(numbers(1, 2, "a")).ToFile(table.Path, asPlain).Run(table.Context()), "table")
-		for _, path := range []string{table.Path + "/**/*.parquet", filepath.Dir(table.Path), filepath.Dir(dataFiles(table)[0])} {
+		above, partition := filepath.Dir(table.Path), filepath.Dir(dataFiles(table)[0])
+		for _, path := range []string{table.Path + "/**/*.parquet", above, partition} {
 			table.ExpectFailure(table.Wayang.Read(path), "name the table's own folder")
 		}
 		table.ExpectFailure(wayang.New().Read(table.Path), "WithTableFormat("+table.Format+".Format)")

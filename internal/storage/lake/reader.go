@@ -130,6 +130,16 @@ func (r *reader) scan(ctx context.Context, files []*File, request platforms.Scan
 			return nil, fmt.Errorf("%s: column %q has the type %s, which is not supported", r.table, field.Name, field.Type)
 		}
 	}
+	if len(files) > fewFiles {
+		return &windowScanner{reader: r, files: files, request: request, windows: map[int]platforms.Scanner{}}, nil
+	}
+	return r.scanAtOnce(ctx, files, request)
+}
+
+// scanAtOnce opens all of some files, and starts a scan whose workers are each a [platforms.LazyReader].
+func (r *reader) scanAtOnce(
+	ctx context.Context, files []*File, request platforms.ScanRequest,
+) (platforms.Scanner, error) {
 	dataset, err := r.dataset(ctx, files)
 	if err != nil {
 		return nil, err

@@ -40,7 +40,7 @@ func (t *Transaction) newRowWriter(ctx context.Context, to table.Destination, gi
 		fields[i].NotNull = false // a row that only deletes may have NULL there
 	}
 	for _, name := range to.Options.Key {
-		w.key = append(w.key, table.FieldNamed(fields, name))
+		w.key = append(w.key, formats.FieldNamed(fields, name))
 	}
 	to.Format, to.Name, to.Type, to.Options.PartitionBy = &fileSet{tx: t}, t.table.Name(), filetype.Parquet, nil
 	if to.Options.Mode != operators.Upsert {

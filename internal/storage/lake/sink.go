@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/table"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
@@ -46,6 +47,11 @@ func (s *Sink) begin(ctx context.Context, fields []operators.Field, trial bool) 
 	}
 	if base != nil && s.Options.Mode == operators.Create {
 		return nil, fmt.Errorf("the table %s already exists; choose the mode append, upsert or replace", s.Table.Name())
+	}
+	for _, name := range s.Options.Key { // in a new column, every old row would have NULL
+		if base != nil && !s.Clear && formats.FieldNamed(formats.FieldsOf(base.Fields), name) < 0 {
+			return nil, fmt.Errorf("%s: key names %q, which is not a column of the table", s.Table.Name(), name)
+		}
 	}
 	t := &Transaction{
 		table: s.Session.see(s.Table).Table, operation: s.operation(), base: base, resources: s.Destination,

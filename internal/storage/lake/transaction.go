@@ -85,7 +85,8 @@ func (t *Transaction) begin(ctx context.Context) (err error) {
 	for i, field := range t.Definition.Fields {
 		switch {
 		case field.Type.Kind == operators.KindUnsupported && copiesRows:
-			return fmt.Errorf("%s: column %q has the type %s, which is not supported", t.table.Name(), field.Name, field.Type)
+			return fmt.Errorf("%s: column %q has the type %s, which is not supported",
+				t.table.Name(), field.Name, field.Type)
 		case field.Type.Kind != operators.KindUnsupported && field.Type.Kind != operators.KindNull:
 			t.fields, readable = append(t.fields, field), append(readable, t.baseFields[i])
 		}
@@ -245,11 +246,7 @@ func (t *Transaction) Commit(ctx context.Context) error {
 			return err
 		}
 		time.Sleep(rand.N(pause))
-		err = t.rebase(ctx)
-		if errors.Is(err, platforms.ErrFileChanged) { // the job must not start again: other outputs may be committed
-			return platforms.Transient(errors.New(err.Error()))
-		}
-		if err != nil {
+		if err := t.rebase(ctx); err != nil {
 			return err
 		}
 	}
@@ -261,7 +258,8 @@ func (t *Transaction) tryCommit(ctx context.Context) error {
 		return nil
 	}
 	if !t.started.IsZero() && time.Since(t.started) > longestWrite {
-		return fmt.Errorf("%s: the write took more than %s, so expiry may have removed its files", t.table.Name(), longestWrite)
+		return fmt.Errorf("%s: the write took more than %s, so expiry may have removed its files",
+			t.table.Name(), longestWrite)
 	}
 	change := &Change{t.operation, t.Definition, t.added, t.removed, map[string]string{}}
 	for _, entry := range t.state {

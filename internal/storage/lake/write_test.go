@@ -101,11 +101,15 @@ func TestWrongWritesChangeNothing(t *testing.T) {
 			"the rows have (id DATE)":               table.Writing(wayang.Append, "SELECT current_date AS id"),
 			"cannot hold the DECIMAL(2,1) 1.5":      table.Writing(wayang.Append, "SELECT 1.5 AS id"),
 			`the rows lack the column "note"`:       table.Writing(wayang.Upsert, "SELECT 1 AS id, 1 AS part"),
-			`the rows lack the column "id"`:         table.Writing(wayang.Append, "SELECT 1 AS ident, 1 AS part, 'a' AS note"),
-			"two rows have the same key":            table.Writing(wayang.Upsert, numbers(1, 1, "a")+" UNION ALL "+numbers(1, 1, "b")),
-			"NULL in":                               table.Writing(wayang.Upsert, "SELECT NULL AS id, 1 AS part, 'a' AS note"),
-			"partition":                             table.Writing(wayang.Append, numbers(1, 1, "a"), "note"),
-			"INTERVAL":                              table.Writing(wayang.Append, "SELECT *, INTERVAL '1 day' AS i FROM $table"),
+			`the rows lack the column "id"`: table.Writing(wayang.Append,
+				"SELECT 1 AS ident, 1 AS part, 'a' AS note"),
+			"two rows have the same key": table.Writing(wayang.Upsert,
+				numbers(1, 1, "a")+" UNION ALL "+numbers(1, 1, "b")),
+			"NULL in": table.Writing(wayang.Upsert,
+				"SELECT NULL AS id, 1 AS part, 'a' AS note"),
+			"partition": table.Writing(wayang.Append, numbers(1, 1, "a"), "note"),
+			"INTERVAL": table.Writing(wayang.Append,
+				"SELECT *, INTERVAL '1 day' AS i FROM $table"),
 			"division by zero": wayang.Together(table.Writing(wayang.Append, numbers(2, 3, "b")),
 				table.Query("SELECT 1 / (id - 1) FROM $table").To(wayang.Discard)),
 		} {
@@ -146,21 +150,25 @@ func TestRivals(t *testing.T) {
 		query string
 		by    []string
 	}
-	part, odd := []string{"part"}, numbers(1, 1, "own")
+	adds := func(id int, note string) write { return write{wayang.Append, numbers(id, id, note), nil} }
+	upserts := func(id int, note string) write { return write{wayang.Upsert, numbers(id, id, note), nil} }
+	replaces := func(id int, note string, by ...string) write { return write{wayang.Replace, numbers(id, id, note), by} }
+	addsColumn := write{wayang.Append, "SELECT *, 1 AS x FROM $table", nil}
+	changesType := write{wayang.Replace, "SELECT 1 AS id, 1 AS part, 1 AS note", nil}
 	tests := map[string]struct {
 		own, rival write
 		want       string // empty for a conflict
 	}{
-		"appends":                {write{wayang.Append, odd, nil}, write{wayang.Append, numbers(3, 3, "r"), nil}, "1a;1own;2a;3r"},
-		"append after replace":   {write{wayang.Append, odd, nil}, write{wayang.Replace, numbers(3, 3, "r"), nil}, "1own;3r"},
-		"append after a column":  {write{wayang.Append, odd, nil}, write{wayang.Append, "SELECT *, 1 AS x FROM $table", nil}, "1a;1a;1own;2a;2a"},
-		"append after a type":    {write{wayang.Append, odd, nil}, write{wayang.Replace, "SELECT 1 AS id, 1 AS part, 1 AS note", nil}, ""},
-		"upserts of other keys":  {write{wayang.Upsert, odd, nil}, write{wayang.Upsert, numbers(2, 2, "r"), nil}, "1own;2r"},
-		"upserts of one key":     {write{wayang.Upsert, odd, nil}, write{wayang.Upsert, numbers(1, 1, "r"), nil}, ""},
-		"upserts of one new key": {write{wayang.Upsert, numbers(9, 9, "own"), nil}, write{wayang.Append, numbers(9, 9, "r"), nil}, ""},
-		"other partitions":       {write{wayang.Replace, odd, part}, write{wayang.Append, numbers(4, 4, "r"), nil}, "1own;2a;4r"},
-		"one partition":          {write{wayang.Replace, odd, part}, write{wayang.Append, numbers(3, 3, "r"), nil}, ""},
-		"replace after append":   {write{wayang.Replace, odd, nil}, write{wayang.Append, numbers(4, 4, "r"), nil}, ""},
+		"appends":                {adds(1, "own"), adds(3, "r"), "1a;1own;2a;3r"},
+		"append after replace":   {adds(1, "own"), replaces(3, "r"), "1own;3r"},
+		"append after a column":  {adds(1, "own"), addsColumn, "1a;1a;1own;2a;2a"},
+		"append after a type":    {adds(1, "own"), changesType, ""},
+		"upserts of other keys":  {upserts(1, "own"), upserts(2, "r"), "1own;2r"},
+		"upserts of one key":     {upserts(1, "own"), upserts(1, "r"), ""},
+		"upserts of one new key": {upserts(9, "own"), adds(9, "r"), ""},
+		"other partitions":       {replaces(1, "own", "part"), adds(4, "r"), "1own;2a;4r"},
+		"one partition":          {replaces(1, "own", "part"), adds(3, "r"), ""},
+		"replace after append":   {replaces(1, "own"), adds(4, "r"), ""},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -199,6 +207,19 @@ func TestManyWritersMakeOneTable(t *testing.T) {
 		}
 		table.Check(group.Wait())
 		table.Expect(table.Query("SELECT count(*), count(DISTINCT id) FROM $table"), "12,12")
+	})
+}
+
+func TestAJobStartsAgainAfterAConflict(t *testing.T) {
+	inBothFormats(t, func(table laketest.Table) {
+		table.Write(wayang.Append, "SELECT 1 AS id, 0 AS counter")
+		var group errgroup.Group
+		for range 6 {
+			increment := table.Writing(wayang.Upsert, "SELECT id, counter + 1 AS counter FROM $table")
+			group.Go(func() error { return increment.Run(table.Context()) })
+		}
+		table.Check(group.Wait())
+		table.Expect(table.All(), "1,6")
 	})
 }
 

@@ -42,11 +42,11 @@ func (c *Cast) Apply(given *vector.Vector) (*vector.Vector, error) {
 	}
 	results, err := c.casts.Eval(&vector.Batch{Len: given.Len, Columns: []*vector.Vector{given}}, nil)
 	if err != nil {
-		return nil, fmt.Errorf("the column %q is %s in the folder: %w", c.column, c.to, err)
+		return nil, fmt.Errorf("the column %q is %s: %w", c.column, c.to, err)
 	}
 	for row := range given.Len {
 		if eval.CompareAt(given, row, results[1], row) != 0 {
-			return nil, fmt.Errorf("the column %q is %s in the folder, which cannot hold the %s %s",
+			return nil, fmt.Errorf("the column %q is %s, which cannot hold the %s %s",
 				c.column, c.to, given.Type, operators.FormatValue(given.Type, given.Value(row)))
 		}
 	}

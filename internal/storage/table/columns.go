@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/internal/base/suggest"
+	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -46,7 +46,7 @@ func splitColumns(fields []operators.Field, options operators.WriteOptions) (c c
 func findColumns(fields []operators.Field, option string, names []string, whyNotNested string) ([]int, error) {
 	var positions []int
 	for _, name := range names {
-		at := FieldNamed(fields, name)
+		at := formats.FieldNamed(fields, name)
 		switch {
 		case at < 0:
 			var known []string
@@ -62,15 +62,6 @@ func findColumns(fields []operators.Field, option string, names []string, whyNot
 		positions = append(positions, at)
 	}
 	return positions, nil
-}
-
-// FieldNamed returns the position of a field, or -1. It ignores case only if no name is spelled the same.
-func FieldNamed(fields []operators.Field, name string) int {
-	at := slices.IndexFunc(fields, func(f operators.Field) bool { return f.Name == name })
-	if at >= 0 {
-		return at
-	}
-	return slices.IndexFunc(fields, func(f operators.Field) bool { return strings.EqualFold(f.Name, name) })
 }
 
 // AppendKey appends bytes that are the same for two values exactly if the values are. Their types must be alike.

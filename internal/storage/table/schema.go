@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wayang/wayang/internal/storage/filetype"
+	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -44,7 +45,7 @@ func (w *writer) matchSchema(ctx context.Context) (*schema, error) {
 		if s.base.Partitions[at] != nil {
 			continue
 		}
-		source := FieldNamed(s.given, field.Name)
+		source := formats.FieldNamed(s.given, field.Name)
 		written := operators.Field{Name: field.Name, Type: field.Type}
 		if w.Type != filetype.Parquet { // the types of text are only guesses
 			written.Type = s.given[source].Type
@@ -86,7 +87,7 @@ func (w *writer) readBase(ctx context.Context) (*Snapshot, error) {
 	}
 	options.SampleRows, options.Types = -1, map[string]operators.Type{}
 	for _, field := range pick(w.fields, w.stored) {
-		at := FieldNamed(sample.Fields, field.Name)
+		at := formats.FieldNamed(sample.Fields, field.Name)
 		if at < 0 || field.Type.Kind != operators.KindText {
 			continue
 		}
@@ -126,7 +127,7 @@ func ReadOptions(
 func (w *writer) compareFields(base *Snapshot) error {
 	matched := make([]bool, len(w.fields))
 	for i, field := range base.Fields {
-		at := FieldNamed(w.fields, field.Name)
+		at := formats.FieldNamed(w.fields, field.Name)
 		if at < 0 || matched[at] {
 			return fmt.Errorf("the rows lack the column %q", field.Name)
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
@@ -82,7 +83,7 @@ func (m *matcher) partitionText(p *partition) string {
 func (m *matcher) partitionTextOfFile(file int) string {
 	var text []byte
 	for _, field := range m.change.PartitionBy {
-		column := m.base.Partitions[FieldNamed(m.base.Fields, field.Name)]
+		column := m.base.Partitions[formats.FieldNamed(m.base.Fields, field.Name)]
 		text = AppendText(text, column.Type, column.Values[file])
 	}
 	return string(text)
@@ -97,7 +98,7 @@ func (m *matcher) keyColumns(p *partition, batch *vector.Batch) []*vector.Vector
 		if level >= 0 {
 			key[i] = Repeat(field.Type, p.values[level], batch.Len)
 		} else {
-			key[i] = batch.Columns[FieldNamed(m.schema.written, field.Name)]
+			key[i] = batch.Columns[formats.FieldNamed(m.schema.written, field.Name)]
 		}
 	}
 	return key
@@ -107,7 +108,7 @@ func (m *matcher) keyColumns(p *partition, batch *vector.Batch) []*vector.Vector
 func (m *matcher) chooseEncodings() {
 	m.asText = make([]bool, len(m.upsertKey))
 	for i, field := range m.keyFields() {
-		m.asText[i] = m.base != nil && !field.Type.Alike(m.base.Fields[FieldNamed(m.base.Fields, field.Name)].Type)
+		m.asText[i] = m.base != nil && !field.Type.Alike(m.base.Fields[formats.FieldNamed(m.base.Fields, field.Name)].Type)
 	}
 	const wordBytes = 8
 	words := min((m.rows.count+m.deletions.count())*filterBitsPerKey/wordBits, m.heldBytes()/wordBytes/2)
@@ -153,7 +154,7 @@ func (m *matcher) eachNewKey(ctx context.Context, use func(key []*vector.Vector,
 func (m *matcher) keyFields() []operators.Field {
 	fields := pick(m.fields, m.upsertKey)
 	for i, field := range fields {
-		at := FieldNamed(m.schema.written, field.Name)
+		at := formats.FieldNamed(m.schema.written, field.Name)
 		if at >= 0 {
 			fields[i] = m.schema.written[at]
 		}
@@ -168,7 +169,7 @@ func (m *matcher) addOldKeys(ctx context.Context, written map[string]int) error 
 	}
 	var fields []int
 	for _, field := range pick(m.fields, m.upsertKey) {
-		fields = append(fields, FieldNamed(m.base.Fields, field.Name))
+		fields = append(fields, formats.FieldNamed(m.base.Fields, field.Name))
 	}
 	mayMove := slices.ContainsFunc(m.partitionBy, func(at int) bool { return !slices.Contains(m.upsertKey, at) })
 	mayMove = mayMove || m.deletions.count() > 0 // which belong to no partition that gets rows

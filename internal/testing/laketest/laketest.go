@@ -193,7 +193,8 @@ func (t Table) Writing(mode wayang.WriteMode, query string, partitionBy ...strin
 	if t.Path == "" {
 		return t.Query(query).ToTable(t.Address(), mode, key...)
 	}
-	return t.Query(query).ToFile(t.Path, wayang.WriteOptions{Format: t.Format, Mode: mode, Key: key, PartitionBy: partitionBy})
+	options := wayang.WriteOptions{Format: t.Format, Mode: mode, Key: key, PartitionBy: partitionBy}
+	return t.Query(query).ToFile(t.Path, options)
 }
 
 // Write runs [Table.Writing].

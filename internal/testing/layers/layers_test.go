@@ -109,7 +109,10 @@ func TestRule(t *testing.T) {
 
 // A program pays, in build time and size, only for the engines and stores that it imports.
 func TestTheLibraryLinksNoClients(t *testing.T) {
-	heavy := []string{"vitess", "google.golang.org/", "jackc/pgx", "modernc.org/", "aws-sdk", "azure-sdk", "franz-go"}
+	heavy := []string{
+		"vitess", "google.golang.org/", "jackc/pgx", "modernc.org/", "aws-sdk", "azure-sdk", "franz-go",
+		"RoaringBitmap", "storage/delta", "storage/iceberg",
+	}
 	for _, line := range list(t, `{{.ImportPath}} {{join .Deps " "}}`, module, module+"/jdbc/sqldriver") {
 		for _, dependency := range line[1:] {
 			isHeavy := slices.ContainsFunc(heavy, func(name string) bool { return strings.Contains(dependency, name) })

@@ -66,7 +66,8 @@ func (c change) byUs(table laketest.Table) error {
 	if c.upserts {
 		mode = wayang.Upsert
 	}
-	return table.Writing(mode, fmt.Sprintf("SELECT %d AS id, %d AS part, %d AS value", c.id, c.id%2, c.value)).Run(table.Context())
+	row := fmt.Sprintf("SELECT %d AS id, %d AS part, %d AS value", c.id, c.id%2, c.value)
+	return table.Writing(mode, row).Run(table.Context())
 }
 
 func (c change) by(peer *laketest.Peer) error {

@@ -35,6 +35,10 @@ func (e *Env) findModule(ctx context.Context) error {
 	if e.module.version == "" {
 		return nil
 	}
+	return e.measureStartUp(ctx)
+}
+
+func (e *Env) measureStartUp(ctx context.Context) error {
 	walls := make([]time.Duration, 9)
 	for i := range walls {
 		sample, _, err := measure(ctx, e.Wayang("wayang", "sql", "SELECT 1"))
@@ -52,13 +56,17 @@ func (e *Env) besideDuckDB(ours Contender, setup, statement string) []Contender 
 	if e.module.version == "" {
 		return installed(ours, e.duckDB(setup+statement))
 	}
-	started := Contender{Name: ours.Name, Run: func(ctx context.Context) (Sample, Output, error) {
+	return []Contender{e.started(ours), e.inModule(setup, statement)}
+}
+
+// started returns a contender whose time leaves out the start of wayang.
+func (e *Env) started(ours Contender) Contender {
+	return Contender{Name: ours.Name, Run: func(ctx context.Context) (Sample, Output, error) {
 		start := time.Now()
 		sample, output, err := ours.Run(ctx)
 		sample.Wall = max(time.Since(start)-e.module.startUp, 1)
 		return sample, output, err
 	}}
-	return []Contender{started, e.inModule(setup, statement)}
 }
 
 func (e *Env) inModule(setup, statement string) Contender {

@@ -43,6 +43,9 @@ func lakeCases(ctx context.Context, env *Env) (cases []Case, err error) {
 			return nil, err
 		}
 	}
+	if err := env.measureStartUp(ctx); err != nil {
+		return nil, err
+	}
 	hasPeers := exec.CommandContext(ctx, env.Python, "-c", "import deltalake, pyiceberg").Run() == nil
 	for _, format := range []string{"delta", "iceberg"} {
 		l := lakeBench{Env: env, format: format}
@@ -114,7 +117,7 @@ func (l lakeBench) readCase(name, table string, filter ...string) Case {
 	if len(filter) > 0 {
 		query += " WHERE " + filter[0] + " = " + filter[1]
 	}
-	contenders := []Contender{l.Wayang("wayang", "sql", query)}
+	contenders := []Contender{l.started(l.Wayang("wayang", "sql", query))}
 	for _, peer := range l.peers {
 		contenders = append(contenders, l.peer(peer, append([]string{"read", table}, filter...)...))
 	}
@@ -150,12 +153,14 @@ func (l lakeBench) largeTableCases(hasPeers bool) []Case {
 		l.writing(rows, ours, l.format, ""),
 		l.writing(sqlStep(lakeRows(0, last, step, perPartition, 1)), changes, "parquet", ""),
 	}
-	contenders := []Contender{l.summedUp(l.writing(readStep(changes), ours, l.format, "mode: upsert, key: [id]"), ours)}
+	upsert := l.writing(readStep(changes), ours, l.format, "mode: upsert, key: [id]")
+	contenders := []Contender{l.summedUp(l.started(upsert), ours)}
 	if hasPeers {
 		setup = append(setup, l.writing(rows, theirs, "delta", ""))
 		contenders = append(contenders, l.summedUp(l.peer("deltalake", "upsert", theirs, changes), theirs))
 	}
-	return append(scan, after(inTurn("setup", setup...), Case{Name: path.Join(l.format, "upsert"), Contenders: contenders})...)
+	merging := Case{Name: path.Join(l.format, "upsert"), Contenders: contenders}
+	return append(scan, after(inTurn("setup", setup...), merging)...)
 }
 
 // summedUp returns a writer whose answer is the summary of its table, which is computed off the clock.
@@ -182,7 +187,8 @@ func (l lakeBench) tpchCases(data tpchData) []Case {
 	var cases []Case
 	for _, q := range tpchQueries() {
 		cases = append(cases, Case{Name: path.Join(l.format, data.name, q.name), Contenders: []Contender{
-			q.wayang(l.Env, "wayang", []string{"--data=" + tables}), q.wayang(l.Env, "parquet", []string{"--data=" + plain}),
+			q.wayang(l.Env, "wayang", []string{"--data=" + tables}),
+			q.wayang(l.Env, "parquet", []string{"--data=" + plain}),
 		}})
 	}
 	return after(inTurn("setup", setup...), cases...)

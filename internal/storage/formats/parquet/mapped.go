@@ -71,7 +71,8 @@ func (m Mapping) mapMembers(parent *node, columns []formats.Column, constants ma
 			value = column.Default
 		}
 		n := nodes[i]
-		if isConstant || n == nil || column.Type.Kind == operators.KindNull || column.Type.Kind == operators.KindUnsupported {
+		isUnread := column.Type.Kind == operators.KindNull || column.Type.Kind == operators.KindUnsupported
+		if isConstant || n == nil || isUnread {
 			nodes[i] = addConstant(parent, column, value)
 			continue
 		}
