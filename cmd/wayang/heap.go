@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -17,7 +18,7 @@ const (
 	ballastBytes = 48 << 20
 	// hugeBytes is how much of the heap asks for huge pages. Faulting in small pages can take a third of a short query.
 	hugeBytes = 512 << 20
-	// trivialJob is how long the process waits before it spends a millisecond on this.
+	// trivialJob is how long the process waits before it spends a few milliseconds on this.
 	trivialJob = 2 * time.Millisecond
 )
 
@@ -37,6 +38,8 @@ func prepareHeap(budget int64) {
 // growHeap allocates through builders since they do not clear their memory, which would touch every page. The advice
 // stays with the addresses once the collector has freed them for other uses.
 func growHeap() {
+	percent := debug.SetGCPercent(-1) // so that one collection does
+	defer debug.SetGCPercent(percent)
 	ballast.Grow(ballastBytes)
 	var extent strings.Builder
 	extent.Grow(hugeBytes)
