@@ -22,7 +22,7 @@ func (s *sqlSession) write(ctx context.Context, wc *wayang.Context, st *statemen
 		return st.source.Errorf(0, "this statement writes, which --read-only forbids")
 	}
 	job, err := read(ctx, wc, st)
-	if err != nil {
+	if err != nil || job == nil {
 		return err
 	}
 	err = job.Run(ctx)
@@ -34,10 +34,11 @@ func (s *sqlSession) write(ctx context.Context, wc *wayang.Context, st *statemen
 	return err
 }
 
-// createTable reads:
+// createTable returns no job if the table may exist, and does. It reads:
 //
-//	name AS query
-func (s *sqlSession) createTable(_ context.Context, wc *wayang.Context, st *statement) (*wayang.Job, error) {
+//	[IF NOT EXISTS] name AS query
+func (s *sqlSession) createTable(ctx context.Context, wc *wayang.Context, st *statement) (*wayang.Job, error) {
+	mayExist := st.accept("if", "not", "exists")
 	name, err := st.tableName()
 	if err != nil {
 		return nil, err
@@ -46,7 +47,16 @@ func (s *sqlSession) createTable(_ context.Context, wc *wayang.Context, st *stat
 		return nil, st.errorf("CREATE TABLE takes only a name, AS and a query")
 	}
 	query, err := st.query()
-	return wc.SQLFrom(query, s.params).ToTable(name.Text, wayang.Create), err
+	if err != nil {
+		return nil, err
+	}
+	if mayExist {
+		_, err := wc.SQLFrom(enclosed("SELECT 1 FROM ", name, "")).Fields(ctx)
+		if err == nil {
+			return nil, nil
+		}
+	}
+	return wc.SQLFrom(query, s.params).ToTable(name.Text, wayang.Create), nil
 }
 
 // insert pairs the query's columns with the table's by position. It reads:
@@ -72,23 +82,33 @@ func (s *sqlSession) insert(ctx context.Context, wc *wayang.Context, st *stateme
 		}
 	}
 	at := *st
-	query, err := st.query()
+	parts, err := readInserted(st, columns)
 	if err != nil {
 		return nil, err
 	}
-	query = withCastValues(query, columns)
-	values, err := wc.SQLFrom(query, s.params).Fields(ctx)
-	if err != nil {
-		return nil, err
+	var jobs []*wayang.Job
+	for _, part := range parts {
+		values, err := wc.SQLFrom(part.query, s.params).Fields(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if len(values) > len(columns) || listed && len(values) < len(columns) {
+			return nil, at.errorf("INSERT has %d values for %d columns", len(values), len(columns))
+		}
+		var names, written []string
+		for i, column := range columns[:len(values)] {
+			names = append(names, quoted(column.Name))
+			if !slices.Contains(part.defaults, i) {
+				written = append(written, names[i])
+			}
+		}
+		if len(written) == 0 {
+			return nil, at.errorf("a row of INSERT needs a value other than DEFAULT")
+		}
+		rows := wc.SQLFrom(selectFrom(strings.Join(written, ", "), part.query, names), s.params)
+		jobs = append(jobs, rows.ToTable(name.Text, wayang.Append))
 	}
-	if len(values) > len(columns) || listed && len(values) < len(columns) {
-		return nil, at.errorf("INSERT has %d values for %d columns", len(values), len(columns))
-	}
-	names := make([]string, len(values))
-	for i := range names {
-		names[i] = quoted(columns[i].Name)
-	}
-	return wc.SQLFrom(selectFrom("*", query, names), s.params).ToTable(name.Text, wayang.Append), nil
+	return wayang.Together(jobs...), nil
 }
 
 // listedColumns reads a list of some of a table's columns.

@@ -118,7 +118,7 @@ func (c *Checker) Fresh(at compiler.Position, column operators.Column, age opera
 	stale := "(checked >= now() - $1) IS NOT TRUE"
 	if column.Type.Kind == operators.KindDate {
 		stale = "(checked >= CAST(now() - $1 AS date)) IS NOT TRUE"
-	} else if !column.Type.IsInstant() {
+	} else if !column.Type.IsTime() {
 		return &compiler.Error{Position: at, Err: fmt.Errorf(
 			"%s is %s, and only a date or a timestamp can be fresh", column.Name, column.Type)}
 	}

@@ -11,19 +11,25 @@ import (
 // checkTargets refuses a job that writes one target twice, since one write would undo or block the other.
 func checkTargets(roots []operators.Node) error {
 	var targets []*operators.Target
-	written := map[string]bool{}
+	written := map[string]*operators.Target{}
 	for _, root := range roots {
 		if write, ok := root.(*operators.Write); ok {
-			if written[write.Target.String()] {
+			earlier := written[write.Target.String()]
+			if earlier != nil && (!appendsToDatabase(earlier) || !appendsToDatabase(write.Target)) {
 				return fmt.Errorf("the job writes %s twice; make it the union of both", write.Target)
 			}
-			written[write.Target.String()], targets = true, append(targets, write.Target)
+			written[write.Target.String()], targets = write.Target, append(targets, write.Target)
 		}
 	}
 	if outer, inner := files.Overlap(targets); outer != nil {
 		return fmt.Errorf("the job writes both %s and %s, which is the same or lies inside it", outer, inner)
 	}
 	return nil
+}
+
+// appendsToDatabase reports whether a write only inserts rows, in the one transaction that a job has on a database.
+func appendsToDatabase(target *operators.Target) bool {
+	return target.Platform != platforms.Go && target.Mode == operators.Append && len(target.State) == 0
 }
 
 // checkReplacements refuses to replace an output with only the new rows of a source, unless the write says so. Each

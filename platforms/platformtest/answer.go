@@ -81,6 +81,8 @@ func sameValue(tolerance float64) cellTest {
 			b, errB := strconv.ParseFloat(want, 64)
 			return errA == nil && errB == nil &&
 				math.Abs(a-b) <= tolerance*min(math.Abs(a), math.Abs(b), math.MaxFloat64)
+		case t.Subtype == operators.SubtypeCIText:
+			return strings.EqualFold(got, want)
 		case t.IsNumeric():
 			a, okA := new(big.Rat).SetString(got)
 			b, okB := new(big.Rat).SetString(want)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wayang/wayang"
 	"github.com/wayang/wayang/internal/job/catalog"
+	"github.com/wayang/wayang/internal/testing/randomquery"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/local"
@@ -22,16 +23,18 @@ type world struct {
 	files   *kit
 	memory  *memory
 	engines []platforms.Platform
-	homes   map[string][]string // the schemas that have each table
+	homes   map[string][]string           // the schemas that have each table
+	options map[string]wayang.ReadOptions // with which each table's file is read
 }
 
 func newWorld(t *testing.T, engines map[string]Engine, tables []literalTable) *world {
 	w := &world{T: t, files: newKit(t, Engine{}, ""), memory: &memory{Platform: local.New()},
-		homes: map[string][]string{}}
+		homes: map[string][]string{}, options: map[string]wayang.ReadOptions{}}
 	for _, table := range tables {
-		rows := wayang.New().SQL(table.query())
-		w.files.store(t, table.name, rows)
-		w.memory.add(t, table.name, rows)
+		asText, types := withTextForSubtypes(table)
+		w.files.store(t, table.name, wayang.New().SQL(asText.query()))
+		w.options[table.name] = wayang.ReadOptions{Types: types}
+		w.memory.add(t, table.name, w.read(wayang.New(), table.name))
 		w.homes[table.name] = []string{catalog.DefaultSchema, memoryName}
 	}
 	for _, name := range slices.Sorted(slices.Values(lo.Keys(engines))) {
@@ -40,7 +43,10 @@ func newWorld(t *testing.T, engines map[string]Engine, tables []literalTable) *w
 			if !k.Tables && k.Load == nil {
 				break
 			}
-			if err := k.tryStore(t, table.name, k.onGo().SQL(table.query())); err != nil {
+			if len(w.options[table.name].Types) > 0 && !k.platform.Profile().TextSubtypes {
+				continue // it would give the columns back as other types
+			}
+			if err := k.tryStore(t, table.name, w.read(k.onGo(), table.name)); err != nil {
 				t.Logf("%s does not hold the table %s: %v", name, table.name, err)
 			} else {
 				w.homes[table.name] = append(w.homes[table.name], name)
@@ -49,6 +55,26 @@ func newWorld(t *testing.T, engines map[string]Engine, tables []literalTable) *w
 		w.engines = append(w.engines, remembering(t, k.platform))
 	}
 	return w
+}
+
+func (w *world) read(c *wayang.Context, table string) *wayang.Table {
+	return c.Read(w.files.fileOf(table), w.options[table])
+}
+
+// withTextForSubtypes returns a table that has TEXT in place of the types that Parquet lacks, and those types.
+func withTextForSubtypes(table literalTable) (literalTable, map[string]operators.Type) {
+	lacked := map[string]operators.Type{
+		"NUMERIC": operators.AnyDecimal, "CITEXT": operators.CIText, "CHAR(3)": operators.Char(3), "JSONB": operators.JSONB,
+		randomquery.EnumName: operators.Enum(randomquery.EnumName, randomquery.EnumLabels),
+	}
+	types := map[string]operators.Type{}
+	table.types = slices.Clone(table.types)
+	for i, name := range table.types {
+		if t, ok := lacked[name]; ok {
+			types[table.columns[i]], table.types[i] = t, "TEXT"
+		}
+	}
+	return table, types
 }
 
 // placement is a way to run a query.
@@ -88,7 +114,7 @@ func (w *world) placements(random *rand.Rand) []placement {
 func (w *world) context(p placement) *wayang.Context {
 	c := wayang.New(p.options...)
 	for table := range w.homes {
-		c.AddFiles(table, w.files.fileOf(table))
+		c.AddFiles(table, w.files.fileOf(table), w.options[table])
 	}
 	w.memory.statistics = p.lies
 	check(w.T, c.AddPlatform(w.memory))

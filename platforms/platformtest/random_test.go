@@ -33,7 +33,7 @@ func engine(open platforms.Opener, url func(*testing.T) string) platformtest.Eng
 }
 
 var engines = map[string]platformtest.Engine{
-	"postgres": engine(postgres.Open, func(t *testing.T) string { return pgtest.NewSchema(t).URL }),
+	"postgres": engine(postgres.Open, func(t *testing.T) string { return pgtest.NewDatabase(t, "") }),
 	"sqlite": engine(sqlite.Open, func(t *testing.T) string {
 		return "sqlite:" + filepath.Join(t.TempDir(), "test.db")
 	}),

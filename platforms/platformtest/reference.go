@@ -2,7 +2,6 @@ package platformtest
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,22 +12,22 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/wayang/wayang/internal/testing/pgtest"
+	"github.com/wayang/wayang/internal/testing/randomquery"
 )
 
 // reference is a PostgreSQL database with the C collation, in UTC, whose answers are the right ones.
 type reference struct{ conn *pgconn.PgConn }
 
 func newReference(t *testing.T) reference {
-	server, name := pgtest.NewSchema(t), "reference_"+strings.ToLower(rand.Text())
-	server.Exec(t, "CREATE DATABASE "+name+" TEMPLATE template0 ENCODING UTF8 LOCALE_PROVIDER libc LOCALE 'C'")
-	t.Cleanup(func() { server.Exec(t, "DROP DATABASE "+name+" WITH (FORCE)") })
-
-	config := server.Admin.Config()
-	config.Database = name
+	config, err := pgx.ParseConfig(pgtest.NewDatabase(t, "TEMPLATE template0 ENCODING UTF8 LOCALE_PROVIDER libc LOCALE 'C'"))
+	check(t, err)
 	config.RuntimeParams = map[string]string{"timezone": "UTC", "jit": "off", "statement_timeout": "5s"}
 	conn, err := pgx.ConnectConfig(t.Context(), config)
 	check(t, err)
 	t.Cleanup(func() { check(t, conn.Close(context.Background())) })
+	labels := "'" + strings.Join(randomquery.EnumLabels, "', '") + "'"
+	_, err = conn.Exec(t.Context(), "CREATE EXTENSION citext; CREATE TYPE "+randomquery.EnumName+" AS ENUM ("+labels+")")
+	check(t, err)
 	return reference{conn.PgConn()}
 }
 

@@ -97,7 +97,7 @@ func (p *pendingWrite) change(ctx context.Context, earlier []*Change) (*Change, 
 			return nil, err
 		}
 		return p.newChange(table)
-	case slices.ContainsFunc(earlier, func(c *Change) bool { return sameTable(c.Table, table) }):
+	case slices.ContainsFunc(earlier, func(c *Change) bool { return sameTable(c.Table, table) && !p.appendsLike(c) }):
 		return nil, errors.New("the job writes this table twice; make it the union of both")
 	case p.target.Mode == operators.Create:
 		return nil, errors.New("the table already exists; the modes append, upsert and replace write to an existing table")
@@ -134,6 +134,11 @@ func (p *pendingWrite) lockUnchanged(ctx context.Context, table *operators.Table
 			"and the write would undo that; run the job again")
 	}
 	return err
+}
+
+// appendsLike reports whether this write and another only add rows, so that neither can undo the other.
+func (p *pendingWrite) appendsLike(other *Change) bool {
+	return p.target.Mode == operators.Append && other.Mode == operators.Append
 }
 
 // findTable returns nil if the target is missing, and no other job is creating it.

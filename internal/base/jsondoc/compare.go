@@ -150,3 +150,20 @@ func Has(doc, text string) bool {
 }
 
 func isString(value, text string) bool { return KindOf(value) == String && Text(value) == text }
+
+// Strings returns a few of the strings that a canonical document has as values, with their quotes. Every document that
+// contains it has them too.
+func Strings(doc string) []string {
+	const most = 4
+	if KindOf(doc) == String {
+		return []string{doc}
+	}
+	var found []string
+	for _, part := range Parts(doc) {
+		found = append(found, Strings(part)...)
+		if len(found) >= most {
+			return found[:most]
+		}
+	}
+	return found
+}

@@ -46,6 +46,7 @@ type intervalSum struct {
 	months, days, micros big.Int
 	units                []Interval // each may be given once
 	fields               IntervalFields
+	hasClock             bool
 }
 
 func addProduct(sum *big.Int, a, b int64) {
@@ -81,6 +82,9 @@ func (s *intervalSum) addUnits(whole int64, fraction float64, unit Interval) {
 	}
 	days, partOfDay := math.Modf(fraction * float64(unit.Months*30+unit.Days))
 	addProduct(&s.days, int64(days), 1)
+	if s.hasClock { // PostgreSQL reads from the right, and a clock replaces the time that has spilled until then
+		partOfDay = 0
+	}
 	micros, partOfMicro := math.Modf(partOfDay*MicrosPerDay + fraction*float64(unit.Micros))
 	addProduct(&s.micros, int64(micros+math.RoundToEven(partOfMicro)), 1)
 }
@@ -93,6 +97,7 @@ func (s *intervalSum) addClock(word string) bool {
 	if s.fields.Last != "" { // a bare number after the clock would repeat one of its fields
 		s.units = append(s.units, intervalUnits["hour"], intervalUnits["minute"], intervalUnits["second"])
 	}
+	s.hasClock = true
 	scanner := timeScanner{rest: unsigned}
 	micros := scanner.clock(10, math.MaxInt)
 	if micros < 0 { // it overflowed
@@ -115,9 +120,9 @@ func (s *intervalSum) addYearsAndMonths(word string) bool {
 		s.add(sign+years, intervalUnits["year"]) && s.add(sign+months, intervalUnits["month"])
 }
 
-// intervalWords splits text at spaces and commas, and between letters and anything else. A sign joins what follows.
+// intervalWords splits text at spaces, commas and at signs, and between letters and anything else. A sign joins what follows.
 func intervalWords(text string) (words []string) {
-	for field := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
+	for field := range strings.FieldsSeq(strings.ReplaceAll(strings.ReplaceAll(text, ",", " "), "@", " ")) {
 		if last := len(words) - 1; last >= 0 && (words[last] == "-" || words[last] == "+") {
 			field, words = words[last]+field, words[:last]
 		}
@@ -182,7 +187,7 @@ func (f IntervalFields) Parse(text string) (Interval, error) {
 	if duration, iso := strings.CutPrefix(lower, "p"); iso {
 		ok = sum.addISO(duration)
 	} else {
-		ok = sum.addWords(strings.TrimPrefix(lower, "@"))
+		ok = sum.addWords(lower)
 	}
 	if !ok {
 		return Interval{}, ErrInvalidTime.Errorf("%s is not an interval such as 1 year 2 days 03:00:00", Quote(text))

@@ -22,8 +22,24 @@ func (r Rounding) goesAway(sign int, pastHalf bool) bool {
 	return r == HalfAway && pastHalf || r == Upward && sign > 0 || r == Downward && sign < 0
 }
 
+// Divide returns the rounded quotient of two integers. The divisor is above zero.
+func (r Rounding) Divide(dividend, divisor int64) int64 {
+	quotient, rest := dividend/divisor, dividend%divisor
+	sign := rest>>63 | 1
+	if rest != 0 && r.goesAway(int(sign), rest*sign >= divisor-rest*sign) {
+		return quotient + sign
+	}
+	return quotient
+}
+
 // Add returns x+y, with the larger of their scales.
 func (x Number) Add(y Number) Number {
+	if x.scale == y.scale && x.class|y.class == finite && x.large == nil && y.large == nil {
+		sum, overflow := x.small.AddChecked(y.small)
+		if !overflow {
+			return NumberOf(sum, x.Scale())
+		}
+	}
 	switch {
 	case x.IsNaN() || y.IsNaN():
 		return nan

@@ -203,7 +203,7 @@ func prepare(input []operators.Column, exprs ...operators.Expr) ([]operators.Exp
 		if operators.Contains(e, isFaulty) {
 			return nil, err
 		}
-		prepared[i] = operators.Rewrite(operators.Rewrite(e, fold), withoutNumericCasts)
+		prepared[i] = operators.Rewrite(operators.Rewrite(operators.Rewrite(e, fold), withoutNumericCasts), fuse)
 	}
 	return prepared, nil
 }

@@ -14,7 +14,7 @@ func jsonKernels() map[operators.Func]kernel {
 	table := map[operators.Func]kernel{
 		"->": planned(jsonPart), "->>": planned(jsonPart), "#>": planned(jsonPart), "#>>": planned(jsonPart),
 
-		"jsonb_contains":   binary(func(doc, part string) (bool, error) { return jsondoc.Contains(doc, part), nil }),
+		"jsonb_contains":   planned(jsonContains),
 		"jsonb_exists":     binary(func(doc, key string) (bool, error) { return jsondoc.Has(doc, key), nil }),
 		"jsonb_exists_any": jsonHasKeys(true),
 		"jsonb_exists_all": jsonHasKeys(false),
@@ -35,7 +35,7 @@ func jsonKernels() map[operators.Func]kernel {
 
 		"array_to_json":         makesJSON(toJSONOnLines),
 		"row_to_json":           makesJSON(toJSONOnLines),
-		operators.MakeStruct:    appends(structOf),
+		operators.MakeStruct:    planned(structOf),
 		operators.JSONAgg:       makesJSON(jsonAgg),
 		operators.JSONObjectAgg: makesJSON(jsonObjectAgg),
 	}
@@ -108,6 +108,16 @@ func jsonFinder(call *operators.Call) func(row) string {
 			return jsondoc.Element(doc, position)
 		}
 	}
+}
+
+func jsonContains(call *operators.Call) kernel {
+	var needed []string
+	if part, isConstant := literalOf[string](call.Args[1]); isConstant {
+		needed = jsondoc.Strings(part)
+	}
+	return binary(func(doc, part string) (bool, error) {
+		return !lacksAny(doc, needed) && jsondoc.Contains(doc, part), nil
+	})
 }
 
 // jsonHasKeys gives the deciding result if any key does. It skips the keys that are NULL.

@@ -3,6 +3,7 @@ package eval
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"unsafe"
 
 	"github.com/wayang/wayang/internal/base/jsondoc"
@@ -63,6 +64,8 @@ func newJSONWriter(t operators.Type, separator string) jsonWriter {
 		write = func(dst []byte, v *vector.Vector, i int) []byte { return append(dst, v.Bytes(i)...) }
 	case t.Kind == operators.KindText:
 		write = func(dst []byte, v *vector.Vector, i int) []byte { return jsondoc.AppendString(dst, v.Text(i)) }
+	case t.IsInteger():
+		write = func(dst []byte, v *vector.Vector, i int) []byte { return strconv.AppendInt(dst, v.Ints[i], 10) }
 	case t.Kind == operators.KindList:
 		write = jsonListWriter('[', newJSONWriter(t.Element(), ","), separator, ']')
 	case t.Kind == operators.KindMap:
@@ -300,11 +303,28 @@ func jsonObjectAgg(call *operators.Call) jsonMaker {
 	}
 }
 
-func structOf(out *vector.Vector, r row) error {
-	for member, child := range out.Children {
-		v, i := r.at(2*member + 1)
-		appendRange(child, v, i, i+1)
+// structOf takes names and values by turns. It copies only constants and dictionaries.
+func structOf(call *operators.Call) kernel {
+	members := make([]*vector.Vector, len(call.Result.Members()))
+	var zeros []int32
+	return func(f *frame) error {
+		for i := range members {
+			members[i] = f.args[2*i+1]
+			if members[i].Len == f.out.Len && members[i].Layout != vector.Dictionary {
+				continue
+			}
+			rows := firstRows(f.out.Len)
+			if members[i].Len < f.out.Len {
+				rows = resize(&zeros, f.out.Len)
+			}
+			err := f.scope.copyRows(f.out.Children[i], members[i], rows)
+			if err != nil {
+				return err
+			}
+			members[i] = f.out.Children[i]
+		}
+		f.view = *f.out
+		f.view.Children, f.out = members, &f.view
+		return nil
 	}
-	out.Advance(1)
-	return nil
 }

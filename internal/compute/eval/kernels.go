@@ -112,7 +112,7 @@ var coreKernels = map[operators.Func]kernel{
 	"regexp_extract":        withRegexps("", regexpExtract),
 	"regexp_split_to_array": withRegexps("", regexpSplit),
 
-	"array":           appends(makeList),
+	"array":           planned(makeList),
 	"cardinality":     nary(cardinality),
 	"subscript":       planned(subscript),
 	"array_contains":  nary(listContains),

@@ -9,22 +9,33 @@ import (
 	"github.com/wayang/wayang/platforms/vector"
 )
 
-func makeList(out *vector.Vector, r row) error {
-	var size int64
-	for position := range r.count() {
-		v, i := r.at(position)
-		size += v.RangeSize(i, i+1)
+// makeList lays its arguments end to end, and then picks each row's elements from there.
+func makeList(call *operators.Call) kernel {
+	all := vector.New(call.Result.Element())
+	var picks []int32
+	return func(f *frame) error {
+		const pickBytes = 4 + 8 // and its element, if that has a fixed width
+		out, count := f.out, len(f.args)
+		if err := f.scope.add(int64(out.Len * count * pickBytes)); err != nil {
+			return err
+		}
+		all.Reset()
+		resize(&picks, out.Len*count)
+		for position, arg := range f.args {
+			start, mask := all.Len, maskOf(arg.Len)
+			for i := range out.Len {
+				picks[i*count+position] = int32(start + i&mask)
+			}
+			err := f.scope.appendAll(all, arg)
+			if err != nil {
+				return err
+			}
+		}
+		for i := range out.Len {
+			out.Offsets = append(out.Offsets, int32((i+1)*count))
+		}
+		return f.scope.copyRows(out.Children[0], all, picks)
 	}
-	err := r.roomFor(size)
-	if err != nil {
-		return err
-	}
-	for position := range r.count() {
-		v, i := r.at(position)
-		appendRange(out.Children[0], v, i, i+1)
-	}
-	out.EndValue()
-	return nil
 }
 
 func cardinality(r row) (int64, error) {

@@ -150,6 +150,9 @@ func newApplication(s *scope, e operators.Expr) application {
 			return f.apply
 		}
 		f.call, f.kernel, f.lenient = e, kernels[e.Func], !e.Func.Strict()
+		if fused := fusedKernels[e.Func]; fused != nil {
+			f.kernel, f.lenient = fused, false
+		}
 	}
 	at := onlyVariable(e)
 	if at < 0 || f.lenient {

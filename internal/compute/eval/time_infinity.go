@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"slices"
-
 	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
@@ -12,14 +10,19 @@ var errInfiniteOperand = scalar.ErrTimeOutOfRange.Errorf("cannot subtract infini
 
 // mayHoldInfinity reports whether any slot of a vector is an infinite date or timestamp, even that of a NULL.
 func mayHoldInfinity(v *vector.Vector) bool {
-	switch {
-	case v.Type.Kind == operators.KindDate:
-		return slices.ContainsFunc(v.Ints[:v.Len], scalar.IsInfiniteDate)
-	case v.Type.IsTimestamp():
-		return slices.ContainsFunc(v.Ints[:v.Len], scalar.IsInfiniteTimestamp)
-	default:
+	if !v.Type.IsTime() {
 		return false
 	}
+	infinity := int64(scalar.InfiniteTimestamp)
+	if v.Type.Kind == operators.KindDate {
+		infinity = scalar.InfiniteDate
+	}
+	for _, value := range v.Ints[:v.Len] {
+		if value >= infinity || value <= -infinity {
+			return true
+		}
+	}
+	return false
 }
 
 // failingAtInfinity fails each row that has an infinite argument, and gives the other rows to a kernel. With errNull,
@@ -42,8 +45,11 @@ func failingAtInfinity(failure error, finite kernel) kernel {
 
 func isFiniteTime(call *operators.Call) kernel {
 	t := call.Args[0].Type()
-	if !t.IsTime() {
-		return nary(func(row) (bool, error) { return true, nil })
+	return func(f *frame) error {
+		mayBeInfinite, truths := mayHoldInfinity(f.args[0]), results[int64](f)
+		for i := range truths {
+			truths[i] = int64(bit(!mayBeInfinite || !t.IsInfinite(f.args[0].Ints[i])))
+		}
+		return nil
 	}
-	return total(func(value int64) int64 { return int64(bit(!t.IsInfinite(value))) })
 }

@@ -4,6 +4,7 @@ package pgtest
 import (
 	"context"
 	"crypto/rand"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -24,16 +25,16 @@ type Schema struct {
 // NewSchema makes a schema, or skips the test if there is no server.
 func NewSchema(t testing.TB) Schema {
 	t.Helper()
-	url := os.Getenv(Variable)
-	if url == "" {
+	server := os.Getenv(Variable)
+	if server == "" {
 		t.Skip(Variable + " is not set")
 	}
 	s := Schema{Name: "test_" + strings.ToLower(rand.Text())}
 	separator := "?"
-	if strings.Contains(url, "?") {
+	if strings.Contains(server, "?") {
 		separator = "&"
 	}
-	s.URL = url + separator + "search_path=" + s.Name
+	s.URL = server + separator + "search_path=" + s.Name
 	var err error
 	if s.Admin, err = pgx.Connect(t.Context(), s.URL); err != nil {
 		t.Fatal(err)
@@ -52,4 +53,19 @@ func (s Schema) Exec(t testing.TB, sql string) {
 	if _, err := s.Admin.Exec(context.Background(), sql); err != nil {
 		t.Fatal(err)
 	}
+}
+
+// NewDatabase makes a database with the given options of CREATE DATABASE, and returns its URL. Unlike a schema, it has
+// extensions of its own.
+func NewDatabase(t testing.TB, options string) string {
+	t.Helper()
+	server, name := NewSchema(t), "test_"+strings.ToLower(rand.Text())
+	server.Exec(t, "CREATE DATABASE "+name+" "+options)
+	t.Cleanup(func() { server.Exec(t, "DROP DATABASE "+name+" WITH (FORCE)") })
+	address, err := url.Parse(os.Getenv(Variable))
+	if err != nil {
+		t.Fatal(Variable + " is not a URL")
+	}
+	address.Path = "/" + name
+	return address.String()
 }

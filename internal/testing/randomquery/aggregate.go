@@ -39,14 +39,21 @@ func (g *generator) aggregate(s scope, form callForm) value {
 	switch roll := g.IntN(100); {
 	case roll < 12:
 		return value{text: write("count(*)#0", suffix), shape: counted}
-	case roll < 24:
+	case roll < 24, !k.hasExtremes() && (roll < 70 || form.additive || windowed):
 		return value{text: call("count", arg.text), shape: counted}
 	case roll < 62 && summable(arg.shape):
 		return sum(arg, call)
 	case form.additive:
+	case roll < 72 && k == numeric:
+		return value{text: call("avg", write("trim_scale(#0)", arg.text)), shape: arg.shape}
+	case roll < 66 && k == integer:
+		return value{text: call(pick(g, "bit_and", "bit_or", "bit_xor"), arg.text), shape: shape{kind: k, size: arg.size + 1}}
+	case !k.hasExtremes(), roll < 30 && k != citext && k != interval && !windowed:
+		name := pick(g, "array_agg", "jsonb_agg")
+		return value{text: write("CAST(#0 AS TEXT)", call(name, write("#0 ORDER BY #0", arg.text))), shape: shape{kind: str}}
 	case roll < 72 && (k == integer || k == decimal) && summable(arg.shape):
 		return average(arg, call)
-	case roll < 85 && form.inexact && summable(arg.shape):
+	case roll < 85 && form.inexact && summable(arg.shape) && k != numeric:
 		name := pick(g, "avg", "avg", "var_pop", "var_samp", "stddev_samp", "stddev_pop")
 		if arg.size > 7 {
 			name = "avg"
@@ -83,7 +90,7 @@ func (g *generator) argument(s scope, k kind, depth int) value {
 }
 
 func summable(s shape) bool {
-	return s.kind == integer || s.kind == decimal && s.size <= 24 || s.kind == float && s.dyadic && s.size <= 5
+	return s.kind == integer || s.kind == numeric || s.kind == decimal && s.size <= 24 || s.kind == float && s.dyadic && s.size <= 5
 }
 
 func sum(arg value, call func(string, text) text) value {
@@ -167,7 +174,7 @@ func (g *generator) windows(s scope, identity []value, inexact bool) []value {
 
 func (g *generator) rowWindow(s scope, window text, inexact bool) value {
 	arg := g.expr(s, g.anyKind(s), 1)
-	framed := write(" OVER (#0 ROWS "+g.frame("1", "2", "0")+")", window)
+	framed := write(" OVER (#0 ROWS "+g.frame("1", "2", "0")+pick(g, "", "", "", " EXCLUDE CURRENT ROW")+")", window)
 	switch g.IntN(6) {
 	case 0:
 		call := pick(g, "row_number()", "row_number()", "ntile(3)")
@@ -194,7 +201,7 @@ func (g *generator) peerWindow(s scope, partition text, inexact bool) value {
 	window := write("#0#1", partition, g.orderBy(textsOf(keys)))
 	offsets := map[kind][]string{
 		integer: {"0", "1", "5"}, decimal: {"0.5", "1"}, float: {"0.5", "1"},
-		date: {"INTERVAL '40 days'"}, timestamp: {"INTERVAL '1 month'"},
+		date: {"INTERVAL '40 days'"}, timestamp: {"INTERVAL '1 month'"}, numeric: {"1", "1.5"},
 	}[keys[0].kind]
 	switch roll := g.IntN(10); {
 	case roll < 2:
@@ -205,7 +212,8 @@ func (g *generator) peerWindow(s scope, partition text, inexact bool) value {
 	case roll < 5:
 		window = partition
 	case roll < 6:
-		window = write("#0 GROUPS "+g.frame("0", "1", "2"), window)
+		exclusion := pick(g, "", "", " EXCLUDE GROUP")
+		window = write("#0 GROUPS "+g.frame("0", "1", "2")+exclusion, window)
 	case roll < 8 && len(keys) == 1:
 		window = write("#0 RANGE "+g.frame(offsets...), window)
 	}

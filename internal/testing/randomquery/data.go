@@ -14,6 +14,12 @@ type Table struct {
 	Rows           [][]string
 }
 
+// EnumName is the type of the columns that hold EnumLabels.
+const EnumName = "mood"
+
+// EnumLabels are in ascending order, which is not that of their bytes.
+var EnumLabels = words("sad|ok|Happy|ecstatic|a b")
+
 // domain is a kind of column.
 type domain struct {
 	name, sqlType string
@@ -57,6 +63,20 @@ var (
 		{"tz", "TIMESTAMPTZ", shape{kind: instant},
 			words("2024-01-31 00:00:00+00|2024-01-31 05:30:00+05:30|2024-03-10 07:00:00+00|" +
 				"2024-09-28 14:00:00+00|2024-12-31 23:59:59.999999-08|1969-12-31 23:59:59.5+00")},
+		{"until", "DATE", shape{kind: date, endless: true}, words("infinity|infinity|-infinity|2024-02-29|9999-12-31")},
+		{"ends", "TIMESTAMP", shape{kind: timestamp, endless: true}, words("infinity|-infinity|2024-01-31 00:00:00")},
+		{"due", "TIMESTAMPTZ", shape{kind: instant, endless: true}, words("infinity|-infinity|2024-03-10 07:00:00+00")},
+
+		// These are written as their types print them.
+		{"q", "NUMERIC", shape{kind: numeric}, words("0|1|1.0|1.00|-2.5|9|10|0.76923076923076923077|NaN|Infinity|" +
+			"-Infinity|0.0000000000333333333333333333|123456789012345678901234567890123456789012.5")},
+		{"nick", "CITEXT", shape{kind: citext}, words("a|A|b|B|ab|Ab|AB|a |_|")},
+		{"guid", "UUID", shape{kind: uuid}, words("a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11|" +
+			"00000000-0000-0000-0000-000000000001|7fffffff-ffff-ffff-ffff-ffffffffffff|80000000-0000-0000-0000-000000000000")},
+		{"feeling", EnumName, shape{kind: enum}, EnumLabels},
+		{"code", "CHAR(3)", shape{kind: padded}, words("a  |A  |ab |abc|é  |   | a |a\t ")},
+		{"doc", "JSONB", shape{kind: jsonb}, words(`null|true|"a"|"B"|9|10|-1.5|[]|{}|[1, 2]|["a", [10]]|{"a": 1}|` +
+			`{"a": "b", "k": 2}|{"b": null, "ab": {"a": [1, "é"]}}|{"a": [{"k": 1}, {"k": 10}]}`)},
 	}
 
 	// The rarest values are in few tables, so that an engine that cannot store them still holds the others.
@@ -66,11 +86,12 @@ var (
 		columns []string
 	}{
 		{"a", 30, words("id|k|n|i|d|f|s|u|ok|dt|ts")},
-		{"b", 14, words("id|k|n|big|d|x|s|u|ok|dt|tz")},
-		{"c", 4, words("id|k|i|f|u|ok|dt")},
-		{"rare", 12, words("id|k|big|wide|odd|s|ts|tz")},
+		{"b", 14, words("id|k|n|big|d|x|s|u|ok|dt|tz|until")},
+		{"c", 4, words("id|k|i|f|u|ok|dt|ends")},
+		{"rare", 12, words("id|k|big|wide|odd|s|ts|tz|due")},
 		{"twins", 16, words("k|u|ok")},
 		{"vacant", 0, words("id|k|d|f|s|ok|dt")},
+		{"typed", 18, words("id|k|q|nick|guid|feeling|code|doc")},
 	}
 )
 
@@ -101,5 +122,9 @@ func Tables(seed uint64) []Table {
 		}
 		tables = append(tables, table)
 	}
-	return tables
+	moods := Table{Name: "moods", Columns: []string{"feeling"}, Types: []string{EnumName}}
+	for _, label := range EnumLabels {
+		moods.Rows = append(moods.Rows, []string{quote(label)})
+	}
+	return append(tables, moods)
 }

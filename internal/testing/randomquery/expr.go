@@ -11,6 +11,9 @@ func (g *generator) anyKind(s scope) kind {
 	if len(s.own) > 0 && g.chance(85) {
 		return pick(g, s.own...).kind
 	}
+	if g.chance(20) {
+		return pick(g, numeric, citext, uuid, padded, jsonb)
+	}
 	return pick(g, integer, integer, decimal, float, str, boolean, date, timestamp, instant, interval)
 }
 
@@ -48,7 +51,14 @@ func (g *generator) leaf(s scope, k kind) value {
 
 // call applies a rule, and reports whether that cannot fail.
 func (g *generator) call(s scope, k kind, depth int) (result value, safe bool) {
-	r := pick(g, lo.Filter(rules, func(r rule, _ int) bool { return r.result == k })...)
+	candidates := lo.Filter(rules, func(r rule, _ int) bool { return r.result == k })
+	if len(candidates) == 0 {
+		return g.leaf(s, k), true
+	}
+	r := pick(g, candidates...)
+	for tries := 0; tries < 3 && !r.readsColumnsOf(s); tries++ { // a call of constants tests little but the folding
+		r = pick(g, candidates...)
+	}
 	args := make([]value, len(r.args))
 	for i, letter := range []byte(r.args) {
 		if choices := constants[letter]; choices != nil {
@@ -59,6 +69,9 @@ func (g *generator) call(s scope, k kind, depth int) (result value, safe bool) {
 	}
 	result.kind = k
 	safe = r.measure(&result.shape, args)
+	if k.isTime() {
+		result.endless = slices.ContainsFunc(args, isEndlessTime)
+	}
 	scales := []text{plain("%d", args[0].scale), plain("%d", args[len(args)-1].scale)} // are two more arguments
 	result.text = r.form.fill(append(textsOf(args), scales...)...)
 	return result, safe

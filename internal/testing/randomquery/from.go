@@ -33,7 +33,7 @@ func (g *generator) aliased(item text, columns []value) source {
 
 func (g *generator) table() source {
 	g.tablesLeft--
-	schema := schemas[pick(g, 0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5)]
+	schema := schemas[pick(g, 0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 6, 6, 6, 6, 6)]
 	s := g.aliased(text{tableMark + schema.name, schema.name}, lo.Map(schema.columns, func(name string, _ int) value {
 		return value{text: plain("%s", name), shape: domainOf(name).shape}
 	}))

@@ -1,6 +1,7 @@
 package randomquery
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -12,6 +13,11 @@ type rule struct {
 	form   text
 	// measure completes the result's shape. It reports false if the operation could fail on such arguments.
 	measure func(result *shape, args []value) bool
+}
+
+// readsColumnsOf reports whether a scope has a column of the kind of some argument.
+func (r rule) readsColumnsOf(s scope) bool {
+	return slices.ContainsFunc(s.own, func(v value) bool { return strings.IndexByte(r.args, byte(v.kind)) >= 0 })
 }
 
 // constants are the arguments that are picked from a list.
@@ -27,6 +33,11 @@ var constants = map[byte][]string{
 	'v': words("'1 month'|'1 year'|'-1 month'|'1 day'|'36 hours'|'1 month 1 day'|'-0.5 seconds'"),
 	'z': words("'UTC'|'America/New_York'|'Asia/Kolkata'|'Pacific/Chatham'"),
 	'm': words("'YYYY-MM-DD'|'HH24:MI:SS'|'Mon DD, YYYY'|'IYYY-IW'"),
+	'l': words("'sad'|'ok'|'Happy'|'a b'"),
+	'k': words("'a'|'b'|'k'|'ab'|0|1|(-1)"),
+	'g': words("'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'|'{7fffffffffffffffffffffffffffffff}'"),
+	'j': words(`'{"a": 1.0}'|'[1]'|'"a"'|'{}'|'{"a": [{"k": 10}]}'|'{"ab": {"a": ["é"]}}'|'[[10], "a"]'`),
+	'o': {"=", "<>", "<", ">="},
 }
 
 func same(result kind, args, form string, measure func(*shape, []value) bool) rule {
@@ -100,6 +111,15 @@ func under(size int) func(*shape, []value) bool {
 	}
 }
 
+func isEndlessTime(v value) bool { return v.kind.isTime() && v.endless }
+
+// ofFinite is the measure of an operation that fails for an infinite date or timestamp.
+func ofFinite(measure func(*shape, []value) bool) func(*shape, []value) bool {
+	return func(s *shape, args []value) bool {
+		return measure(s, args) && !slices.ContainsFunc(args, isEndlessTime)
+	}
+}
+
 func inexact(s *shape, _ []value) bool {
 	s.inexact = true
 	return false
@@ -118,7 +138,9 @@ func mapped(arg string, change func(rune) rune) string {
 	return "translate(" + arg + ", '" + string(from) + "', '" + strings.Map(change, string(from)) + "')"
 }
 
-var rules = append([]rule{
+var rules = slices.Concat(coreRules, jsonRules, typeRules, functionRules)
+
+var coreRules = []rule{
 	differs(integer, "ii", "(#0 + #1)", "(#0::int8 + #1)", added),
 	differs(integer, "ii", "(#0 - #1)", "(#0::int8 - #1)", added),
 	differs(integer, "in", "(#0 + #1)", "(#0::int8 + #1)", added),
@@ -146,8 +168,8 @@ var rules = append([]rule{
 	same(integer, "s", "octet_length(#0)", sized(6, 0)),
 	same(integer, "ss", "strpos(#0, #1)", sized(6, 0)),
 	same(integer, "s", "ascii(#0)", sized(7, 0)),
-	same(integer, "DD", "(#0 - #1)", sized(7, 0)),
-	differs(integer, "D", "year(#0)", "extract(year FROM #0)::int", sized(5, 0)),
+	same(integer, "DD", "(#0 - #1)", ofFinite(sized(7, 0))),
+	differs(integer, "D", "year(#0)", "extract(year FROM #0)::int", ofFinite(sized(5, 0))),
 	differs(integer, "Z", "hour(#0)", "extract(hour FROM #0)::int", sized(2, 0)),
 
 	same(decimal, "dd", "(#0 + #1)", added),
@@ -167,10 +189,10 @@ var rules = append([]rule{
 	same(decimal, "d", "CAST(#0 AS DECIMAL(30,1))", roundedTo(1)),
 	same(decimal, "i", "CAST(#0 AS DECIMAL(24,3))", roundedTo(3)),
 	same(decimal, "d", "CAST(#0 AS DECIMAL(4,1))", fails),
-	same(decimal, "eD", "extract(#0 FROM #1)", sized(5, 0)),
-	same(decimal, "eZ", "extract(#0 FROM #1)", sized(5, 0)),
+	same(decimal, "eD", "extract(#0 FROM #1)", ofFinite(sized(5, 0))),
+	same(decimal, "eZ", "extract(#0 FROM #1)", ofFinite(sized(5, 0))),
 	same(decimal, "T", "extract(second FROM #0)", sized(2, 6)),
-	same(decimal, "Z", "extract(epoch FROM #0)", sized(12, 6)),
+	same(decimal, "Z", "extract(epoch FROM #0)", ofFinite(sized(12, 6))),
 	same(decimal, "V", "extract(epoch FROM #0)", sized(12, 6)),
 
 	same(float, "ff", "(#0 + #1)", added),
@@ -264,8 +286,8 @@ var rules = append([]rule{
 	same(instant, "T", "CAST(#0 AS TIMESTAMPTZ)", total),
 	same(instant, "Tz", "(#0 AT TIME ZONE #1)", total),
 
-	same(interval, "TT", "(#0 - #1)", total),
-	same(interval, "TT", "justify_interval(#0 - #1)", total),
-	same(interval, "TT", "CAST(#0 - #1 AS INTERVAL DAY TO HOUR)", total),
-	same(interval, "ZZ", "(#0 - #1)", total),
-}, jsonRules...)
+	same(interval, "TT", "(#0 - #1)", ofFinite(total)),
+	same(interval, "TT", "justify_interval(#0 - #1)", ofFinite(total)),
+	same(interval, "TT", "CAST(#0 - #1 AS INTERVAL DAY TO HOUR)", ofFinite(total)),
+	same(interval, "ZZ", "(#0 - #1)", ofFinite(total)),
+}

@@ -1,6 +1,7 @@
 package randomquery
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,7 +21,21 @@ const (
 	timestamp kind = 'T'
 	instant   kind = 'Z'
 	interval  kind = 'V' // only ever a difference of timestamps, so that equal ones are written alike
+
+	// Values of these kinds that are equal may be written differently, and no rule lets that difference out.
+	numeric kind = 'Q'
+	citext  kind = 'C'
+
+	uuid   kind = 'U'
+	enum   kind = 'E'
+	padded kind = 'H'
+	jsonb  kind = 'J'
 )
+
+// hasExtremes reports whether PostgreSQL has min and max for the kind.
+func (k kind) hasExtremes() bool { return k != uuid && k != jsonb }
+
+func (k kind) isTime() bool { return k == date || k == timestamp || k == instant }
 
 // mixesWith returns the kinds that can be compared with k.
 func (k kind) mixesWith() []kind {
@@ -39,7 +54,7 @@ type shape struct {
 	scale   int  // of a decimal
 	narrow  bool // an integer is known not to be a BIGINT
 	dyadic  bool // floats add up exactly, in any order
-	endless bool // a float may be NaN or infinite
+	endless bool // a float may be NaN or infinite, or a date or timestamp infinite
 	inexact bool // the last digits of a float are unspecified
 }
 
@@ -101,6 +116,9 @@ func (g *generator) literal(k kind) value {
 	written, s := pick(g, d.values...), d.shape
 	whole, fraction, _ := strings.Cut(strings.TrimPrefix(written, "-"), ".")
 	switch {
+	case k == enum: // no cast of Wayang's names such a type
+		label := "(SELECT feeling FROM %s " + g.alias() + " WHERE feeling = " + quote(written) + ")"
+		return value{text: text{fmt.Sprintf(label, tableMark+"moods"), fmt.Sprintf(label, "moods")}, shape: s}
 	case g.chance(6):
 		return value{text: plain("CAST(NULL AS %s)", d.sqlType), shape: s}
 	case k == str:

@@ -108,3 +108,16 @@ func TestJSONIsPushedAndCopied(t *testing.T) {
 		t.Errorf("the copy has %s (%v), want %s", got, err, want)
 	}
 }
+
+// Operators on text that is cast to JSONB avoid making all of it canonical.
+func TestJSONBOperatorsOverText(t *testing.T) {
+	db := newOnPostgres(t)
+	db.Exec(t, `CREATE TABLE docs AS SELECT id, s, s::json AS j FROM unnest(ARRAY[' {"a":"x", "a" : {"c":1e1,"b":"y"}} ',
+		'{"\u0061": "\u0078"}', '{"a": "x", "b": ["y", 1.0]}', '{"a": null}', '["x"]', '"x"', '{"b": "x"}', NULL])
+		WITH ORDINALITY v (s, id)`)
+	for _, doc := range []string{"s::jsonb", "j::jsonb"} {
+		list := `D -> 'a', D ->> 'a', D -> 'a' ->> 'c', D -> 0, (D @> '{"a": "x"}')::text, (D @> '"x"')::text,
+			(D @> '{"b": [1, "y"]}')::text, (D @> '{}')::text`
+		db.agree(t, "SELECT "+strings.ReplaceAll(list, "D", doc)+" FROM docs ORDER BY id")
+	}
+}

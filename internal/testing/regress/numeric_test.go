@@ -17,6 +17,18 @@ func newNumbers(t *testing.T, values []string) onPostgres {
 	return db
 }
 
+// A rounded quotient of small operands takes a shorter way, which must give the digits of the long one.
+func TestRoundedQuotients(t *testing.T) {
+	db := newNumbers(t, strings.Fields(`0 1 -1 2 3 7 -8 0.125 0.005 -2.5 29 200 99999.995 33333333333.333 66666666666.667
+		9999999999999.999 4999999999999.999 10000000000000 999999999999999.999 NULL`))
+	db.Exec(t, "CREATE TABLE d AS SELECT id, x::numeric(18,3) AS x, round(x)::bigint AS whole FROM n")
+	for _, form := range []string{"round(Q), trunc(Q), ceil(Q), floor(Q)", "round(Q, 2), trunc(Q, 3), round(Q, 15)"} {
+		for _, quotient := range []string{"a.x / b.x", "a.whole / b.x", "a.x / b.id", "a.x / 7.0", "a.x / (b.id::numeric / 3)"} {
+			db.agree(t, "SELECT "+strings.ReplaceAll(form, "Q", quotient)+" FROM d a, d b WHERE b.x <> 0 ORDER BY a.id, b.id")
+		}
+	}
+}
+
 func TestNumericArithmetic(t *testing.T) {
 	values := strings.Fields(`0 0.00 1 1.0 -1 9999 10000 0.0001 0.5 -2.5 1e37 -1e38 1e-38 1e300 -1.5e260 NaN inf -inf
 		99999999999999999999999999999999999999 -170141183460469231731687303715884105728 18446744073709551616 NULL`)

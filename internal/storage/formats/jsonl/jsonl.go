@@ -58,8 +58,9 @@ func open(ctx context.Context, sources []formats.File, options operators.ReadOpt
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", files[0].Name, err)
 	}
-	if len(d.fields) == 0 {
-		return nil, fmt.Errorf("%s has no keys, so its columns are unknown; the option types names them", files[0].Name)
+	if len(d.fields) == 0 { // an export of no rows is still a table, and a table has a column
+		platforms.Warn(ctx, files[0].Name+" has no keys, so its columns are unknown; the option types names them")
+		d.fields = []operators.Field{{Name: "json", Type: operators.Text}}
 	}
 	d.warnOfDoubts(ctx, sample)
 	return d, nil

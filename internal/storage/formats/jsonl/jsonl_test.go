@@ -102,7 +102,6 @@ func TestKeys(t *testing.T) {
 
 func TestBadInput(t *testing.T) {
 	cases := []texttest.Case{
-		{Name: "no keys", File: "{}\n", Error: "t has no keys"},
 		{
 			Name: "skipped", File: lines(`{"s":"p","a":[1]}`, `{"s":null,"a":[2,"x"]}`, `{"s":`, `{"s":"q","a":[3]}`),
 			Options: options{SkipMalformed: true, Types: types{"a": operators.List(operators.BigInt)}},

@@ -98,7 +98,7 @@ func numberFormat(t operators.Type) string {
 	switch {
 	case t.Kind == operators.KindDate:
 		return "yyyy-mm-dd"
-	case t.IsInstant():
+	case t.IsTimestamp():
 		return "yyyy-mm-dd hh:mm:ss"
 	case t.Kind == operators.KindTime:
 		return "hh:mm:ss"
@@ -173,9 +173,13 @@ func serial(v *vector.Vector, row int) (days float64, exact bool) {
 	case v.Type.Kind == operators.KindDate:
 		days = float64(v.Ints[row]) - epoch1900
 		return days, days > missingDay && days <= lastDay
-	case v.Type.IsInstant():
-		days = float64(v.Ints[row]/1000-epoch1900*millisPerDay) / millisPerDay
-		return days, v.Ints[row]%1000 == 0 && days >= missingDay+1 && days < lastDay+1
+	case v.Type.IsTimestamp():
+		perMilli := int64(1000)
+		if v.Type.HasNanos() {
+			perMilli *= scalar.NanosPerMicro
+		}
+		days = float64(v.Ints[row]/perMilli-epoch1900*millisPerDay) / millisPerDay
+		return days, v.Ints[row]%perMilli == 0 && days >= missingDay+1 && days < lastDay+1
 	case v.Type.Kind == operators.KindTime:
 		days = float64(v.Ints[row]) / scalar.MicrosPerDay
 		return days, v.Ints[row]%1000 == 0 && days < 1

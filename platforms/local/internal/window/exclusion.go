@@ -45,11 +45,11 @@ func (frame spans) keep(rows []int32) []int32 {
 type candidates struct {
 	ignoresNulls bool
 	present      []int32
-	latest       int // the last answer of before
+	earlier      []int32 // for each position, and for the end, how many candidates come before it
 }
 
 func (s *stretch) findCandidates(account *store.Account) error {
-	const positionBytes = 4
+	const positionBytes = 2 * 4
 	s.among = make([]candidates, len(s.Calls))
 	for i, call := range s.Calls {
 		if !call.Frame.IgnoreNulls {
@@ -59,18 +59,19 @@ func (s *stretch) findCandidates(account *store.Account) error {
 		if err != nil {
 			return err
 		}
-		present := make([]int32, 0, s.len)
+		present, earlier := make([]int32, 0, s.len), make([]int32, s.len+1)
 		err = s.eachValue(call.Args[0], 0, func(v *vector.Vector, first int) {
 			for at := range v.Len {
 				if !v.IsNull(at) {
 					present = append(present, int32(first+at))
 				}
+				earlier[first+at+1] = int32(len(present))
 			}
 		})
 		if err != nil {
 			return err
 		}
-		s.among[i] = candidates{ignoresNulls: true, present: present}
+		s.among[i] = candidates{ignoresNulls: true, present: present, earlier: earlier}
 	}
 	return nil
 }
@@ -80,8 +81,7 @@ func (c *candidates) before(position int) int {
 	if !c.ignoresNulls {
 		return position
 	}
-	c.latest = searchNear(0, len(c.present), c.latest, func(i int) bool { return int(c.present[i]) >= position })
-	return c.latest
+	return int(c.earlier[position])
 }
 
 func (c *candidates) position(number int) int32 {
