@@ -148,6 +148,9 @@ func Coerce(e Expr, to Type) (Expr, error) {
 		if err != nil {
 			return nil, err
 		}
+		if now := e.(*Literal).Now; now != 0 && (to.IsTime() || to.Kind == KindTime) {
+			text = zone.ResolveDay(text, now)
+		}
 		value, err := castText(to, text, zone)
 		return &Literal{Of: to, Value: value}, err
 	}

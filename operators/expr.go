@@ -27,6 +27,8 @@ type Literal struct {
 	Nanos int64
 	// Zone names the time zone in which untyped text is read as an instant, unless it has its own. Empty is UTC.
 	Zone string
+	// Now is the instant by which untyped text such as 'today' is read. If it is zero, such text is an error.
+	Now int64
 }
 
 // Call applies a scalar function. Build one with [NewCall].

@@ -31,6 +31,8 @@ type Target struct {
 	Newest string
 	// CommitsLast puts the commit after those of the job's other targets.
 	CommitsLast bool
+	// Turn orders a job's appends to one table. The job sets it.
+	Turn int
 
 	// A job sets the other fields only for a platform that is a platforms.Merger.
 

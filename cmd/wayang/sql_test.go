@@ -48,6 +48,7 @@ func TestSQLStatements(t *testing.T) {
 		{"", "SET TIME ZONE 'UTC'; SET timezone = utc", "", ""},
 		{"", "SET TIME ZONE 'Europe/Oslo'; SELECT TIMESTAMPTZ '2026-07-01 22:30Z' AS t", "t\n2026-07-02 00:30:00+02\n", ""},
 		{"", "SET TIME ZONE INTERVAL '-08:30' HOUR TO MINUTE; SELECT to_timestamp(0) t", "t\n1969-12-31 15:30:00-08:30\n", ""},
+		{"", "PIVOT (VALUES (10, 1), (9, 2), (10, 3), (NULL, 4)) v (k, n) ON k USING sum(n)", "\"9\",\"10\"\n2,4\n", ""},
 		{"", "SET TIME ZONE -7; RESET timezone; SHOW TIME ZONE", "TimeZone\nUTC\n", ""},
 		{"", "SET TIME ZONE 'Mars/Olympus'", "", `query:1:15: time zone "Mars/Olympus" not recognized`},
 
@@ -79,6 +80,7 @@ func TestSQLStatements(t *testing.T) {
 		{"", "INSERT INTO shop.u VALUES ('a'), (oops)", "", "query:1:35: unknown column"},
 		{"", "CREATE TABLE IF NOT EXISTS shop.t AS SELECT 1; CREATE TABLE IF NOT EXISTS shop.v AS SELECT 1 AS a, 'x' AS b", "", ""},
 		{"", "INSERT INTO shop.v VALUES (2, DEFAULT), (DEFAULT, 'y'), (3, DEFAULT); FROM shop.v", "a,b\n1,x\n2,\n,y\n3,\n", ""},
+		{"", "INSERT INTO shop.v (b) VALUES ('p'), (2.5), ('q'); SELECT b FROM shop.v OFFSET 4", "b\np\n2.5\nq\n", ""},
 		{"", "INSERT INTO shop.v VALUES (DEFAULT, DEFAULT)", "", "other than DEFAULT"},
 		{"", "INSERT INTO shop.v VALUES (1), (2, 'z')", "", "query:1:33: this row"},
 		{"", "DELETE FROM shop.t", "", "not a query, nor one of"},

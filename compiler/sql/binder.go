@@ -28,6 +28,10 @@ type Binder struct {
 	// TimeZone is the zone of current_date, and of quoted text that is read as an instant. Empty is UTC. Casts and
 	// functions are bound as in UTC; the job restates them for the zone.
 	TimeZone string
+	// InfiniteTimes makes extract give a year or an epoch as a NUMERIC, which can be infinite, and not as a DECIMAL.
+	InfiniteTimes bool
+	// Rows, if not nil, runs a query whose rows decide the columns of another. Otherwise such a query is refused.
+	Rows func(ctx context.Context, query Relation) ([][]operators.Value, error)
 }
 
 // Named is an expression and its name. With no Name, Expr is a select list, such as "a, b + 1 AS c" or "t.*".

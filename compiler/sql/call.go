@@ -96,7 +96,7 @@ func (s *scope) call(c *call) operators.Expr {
 func (s *scope) shorthand(c *call, meaning *syntax.Expr) operators.Expr {
 	if c.name == "date_part" {
 		s.refuseModifiers(c)
-		return s.datePart(c.at, s.expr(meaning))
+		return s.withInfinities(c.at, s.expr(meaning), operators.Double)
 	}
 	if meaning.Kind != syntax.Call {
 		s.refuseModifiers(c)
@@ -174,7 +174,7 @@ func (s *scope) typedCall(c *call, args []operators.Expr) operators.Expr {
 	case !slices.Contains(scalarFuncs(), operators.Func(c.name)):
 		return s.errorf(c.at, "%s cannot take this number of arguments: %d", c.written, len(args))
 	}
-	return withInfiniteConstants(s.apply(c.at, operators.Func(c.name), args...))
+	return s.extracted(c.at, s.apply(c.at, operators.Func(c.name), args...))
 }
 
 // nullIf compares two values as = does. Its result is the first value, which therefore keeps its own type, except that

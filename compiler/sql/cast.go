@@ -2,6 +2,7 @@ package sql
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/wayang/wayang/compiler/sql/internal/syntax"
 	"github.com/wayang/wayang/operators"
@@ -11,6 +12,9 @@ func (s *scope) cast(e *syntax.Expr) operators.Expr {
 	at, valueSyntax, to := e.At, e.Args[0], *e.Type
 	if valueSyntax.Kind == syntax.Array && len(valueSyntax.Args) == 0 && to.Kind == operators.KindList {
 		return &operators.Literal{Of: to.Type, Value: []operators.Value{}}
+	}
+	if valueSyntax.Kind == syntax.Array && to.Kind == operators.KindList && e.Kind == syntax.Cast {
+		valueSyntax = withTextCast(valueSyntax, to.Element())
 	}
 	value := s.expr(valueSyntax)
 	if to.Kind >= operators.KindDate && to.Kind <= operators.KindNanoTimestampTZ {
@@ -37,6 +41,22 @@ func (s *scope) cast(e *syntax.Expr) operators.Expr {
 		value = s.apply(at, "left", value, operators.Int(int64(to.Length)))
 	}
 	return value
+}
+
+// withTextCast casts the quoted elements of an ARRAY, which would otherwise take the type of the other elements before
+// a cast of the whole gives them their own, as in ARRAY[1, 'NaN']::float8[].
+func withTextCast(array *syntax.Expr, element operators.Type) *syntax.Expr {
+	if !element.IsFloat() && element.Kind != operators.KindNumeric {
+		return array
+	}
+	result := *array
+	result.Args = slices.Clone(array.Args)
+	for i, arg := range array.Args {
+		if arg.Kind == syntax.String {
+			result.Args[i] = &syntax.Expr{Kind: syntax.Cast, At: arg.At, Type: &syntax.Type{Type: element}, Args: array.Args[i : i+1]}
+		}
+	}
+	return &result
 }
 
 // exactDecimal returns the DECIMAL that holds every value of an integer or DECIMAL type.

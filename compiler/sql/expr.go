@@ -34,7 +34,7 @@ func (s *scope) exprOfKind(e *syntax.Expr) operators.Expr {
 	case syntax.Name:
 		return s.column(e)
 	case syntax.String:
-		return &operators.Literal{Of: operators.Text, Value: e.Text, Untyped: true, Zone: s.TimeZone}
+		return &operators.Literal{Of: operators.Text, Value: e.Text, Untyped: true, Zone: s.TimeZone, Now: s.Now.UnixMicro()}
 	case syntax.Number:
 		return s.number(e.At, e.Text)
 	case syntax.Parameter:

@@ -71,7 +71,7 @@ var coreShorthands = map[string]string{
 	"now()":           "current_timestamp",
 	"date(_)":         "$1::date",
 	"age(_)":          "age(current_date, $1)",
-	"date_part(_, _)": "extract($1, $2)", // see [scope.datePart]
+	"date_part(_, _)": "extract($1, $2)", // and then [scope.withInfinities]
 	"year(_)":         "extract(year FROM $1)::integer",
 	"quarter(_)":      "extract(quarter FROM $1)::integer",
 	"month(_)":        "extract(month FROM $1)::integer",

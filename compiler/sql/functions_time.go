@@ -1,9 +1,6 @@
 package sql
 
 import (
-	"math"
-	"strings"
-
 	"github.com/wayang/wayang/compiler/sql/internal/syntax"
 	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/operators"
@@ -17,27 +14,18 @@ func timeShorthands() map[string]string {
 		"date_add(_, _)":    "$1 + $2",
 		"datediff(_, _, _)": "date_diff($1, $2, $3)",
 		"epoch(_)":          "date_part('epoch', $1)",
+		"epoch_us(_)":       "(floor(extract(epoch FROM $1) * 1000000))::bigint",
+		"epoch_ns(_)":       "(extract(epoch FROM $1) * 1000000000)::bigint",
 		"dayname(_)":        "to_char($1, 'FMDay')",
 		"monthname(_)":      "to_char($1, 'FMMonth')",
 	}
 }
 
-// relativeTimes defines the words that a cast reads by the job's clock.
-var relativeTimes = map[string]string{
-	"now": "current_timestamp", "today": "current_date", "tomorrow": "current_date + 1", "yesterday": "current_date - 1",
-}
-
 // timeCast binds a cast to a date, a time, a timestamp or an interval, with the type's fields and precision.
 func (s *scope) timeCast(e *syntax.Expr, value operators.Expr) operators.Expr {
 	to, at, try := e.Type, min(e.At, e.Args[0].At), e.Kind == syntax.TryCast
-	if e.Args[0].Kind == syntax.String {
-		written := e.Args[0].Text
-		definition := relativeTimes[strings.ToLower(strings.TrimSpace(written))]
-		if to.Fields.Last != "" {
-			value = s.intervalInFields(at, written, to.Fields, try)
-		} else if definition != "" && to.Kind != operators.KindInterval {
-			value = s.expr(s.expand(at, definition, nil))
-		}
+	if e.Args[0].Kind == syntax.String && to.Fields.Last != "" {
+		value = s.intervalInFields(at, e.Args[0].Text, to.Fields, try)
 	}
 	value = s.convert(at, value, to.Type, try)
 	if unit := to.Fields.Last; unit != "" && unit != "second" {
@@ -94,40 +82,42 @@ func (s *scope) localTime(at int, instant int64) int64 {
 	return instant + zone.OffsetAt(instant)
 }
 
-// datePart converts the result of extract to a DOUBLE, which unlike a DECIMAL holds the year of an infinite date.
-func (s *scope) datePart(at int, extracted operators.Expr) operators.Expr {
-	finite := s.convert(at, extracted, operators.Double, false)
+// extracted gives a field such as the year as a NUMERIC where it may be infinite, and otherwise as the faster DECIMAL.
+func (s *scope) extracted(at int, e operators.Expr) operators.Expr {
+	if !operators.ExtractsGrowingField(e) {
+		return e
+	}
+	moment := e.Operands()[1]
+	mayBeInfinite := s.InfiniteTimes
+	if constant, ok := moment.(*operators.Literal); ok {
+		value, _ := constant.Value.(int64)
+		mayBeInfinite = constant.Of.IsInfinite(value)
+	}
+	if !mayBeInfinite {
+		return e
+	}
+	return s.withInfinities(at, e, operators.AnyDecimal)
+}
+
+// withInfinities converts the result of extract to a type that has infinities, as the year of an infinite date is.
+func (s *scope) withInfinities(at int, extracted operators.Expr, to operators.Type) operators.Expr {
+	finite := s.convert(at, extracted, to, false)
 	if !operators.ExtractsGrowingField(extracted) {
 		return finite
 	}
 	moment := extracted.Operands()[1]
 	epoch := &operators.Literal{Of: moment.Type(), Value: int64(0)}
-	infinity := func(sign int) operators.Expr { return &operators.Literal{Of: operators.Double, Value: math.Inf(sign)} }
+	constant := func(text string) operators.Expr {
+		value, err := operators.ParseValue(to, text)
+		s.check(at, err)
+		return &operators.Literal{Of: to, Value: value}
+	}
 	return &operators.Case{
 		Whens: []operators.When{
 			{Condition: s.apply(at, "isfinite", moment), Then: finite},
-			{Condition: operators.Predicate(operators.Greater, moment, epoch), Then: infinity(1)},
-			{Condition: operators.Predicate(operators.Less, moment, epoch), Then: infinity(-1)},
+			{Condition: operators.Predicate(operators.Greater, moment, epoch), Then: constant("Infinity")},
+			{Condition: operators.Predicate(operators.Less, moment, epoch), Then: constant("-Infinity")},
 		},
-		Else: operators.NullOf(operators.Double),
-	}
-}
-
-// withInfiniteConstants turns the year, or a like field, of an infinite constant into a NUMERIC infinity.
-func withInfiniteConstants(e operators.Expr) operators.Expr {
-	if !operators.ExtractsGrowingField(e) {
-		return e
-	}
-	constant, ok := e.Operands()[1].(*operators.Literal)
-	if !ok {
-		return e
-	}
-	switch value, _ := constant.Value.(int64); {
-	case !constant.Of.IsInfinite(value):
-		return e
-	case value > 0:
-		return &operators.Literal{Of: operators.AnyDecimal, Value: "Infinity"}
-	default:
-		return &operators.Literal{Of: operators.AnyDecimal, Value: "-Infinity"}
+		Else: operators.NullOf(to),
 	}
 }

@@ -102,7 +102,7 @@ func (s *scope) parameter(e *syntax.Expr) operators.Expr {
 	switch value := s.Params[e.Text]; {
 	case value != nil:
 		literal := *value
-		literal.Zone = s.TimeZone
+		literal.Zone, literal.Now = s.TimeZone, s.Now.UnixMicro()
 		return &literal
 	case s.inference != nil:
 		return s.inference.standIn(e.Text)

@@ -31,7 +31,7 @@ func (s *scope) pivot(p *syntax.Pivot, input Relation) Relation {
 		}}}
 	}
 	var values []output
-	for _, column := range s.pivotColumns(p) {
+	for _, column := range s.pivotColumns(p, input) {
 		s.block.pivotFilter = operators.AllOf(column.tests...)
 		for _, item := range items {
 			name := strings.Join(column.names, "_")
@@ -57,28 +57,76 @@ func (s *scope) pivot(p *syntax.Pivot, input Relation) Relation {
 }
 
 // pivotColumns returns every combination of the values of the axes.
-func (s *scope) pivotColumns(p *syntax.Pivot) []pivotColumn {
+func (s *scope) pivotColumns(p *syntax.Pivot, input Relation) []pivotColumn {
 	in, columns := s.in("PIVOT's FOR and IN", 0), []pivotColumn{{}}
 	for _, axis := range p.Axes {
-		if len(columns)*len(axis.Values)*max(len(p.Aggregates), 1) > maxColumns {
+		values := in.axisValues(axis, input)
+		if len(columns)*len(values)*max(len(p.Aggregates), 1) > maxColumns {
 			s.errorf(p.At, "a PIVOT has at most %d columns", maxColumns)
 			return nil
 		}
 		var combined []pivotColumn
 		for _, column := range columns {
-			for _, value := range axis.Values {
-				name, row := in.pivotValue(value)
-				test := in.compareRows(value.Expr.At, operators.NotDistinct, in.steady(axis.Expr, true), row)
-				if !s.spend(value.Expr.At, len(column.names)) {
+			for _, value := range values {
+				test := in.compareRows(value.at, operators.NotDistinct, in.steady(axis.Expr, true), value.row)
+				if !s.spend(value.at, len(column.names)) {
 					return nil
 				}
-				names, tests := append(slices.Clip(column.names), name), append(slices.Clip(column.tests), test)
+				names, tests := append(slices.Clip(column.names), value.name), append(slices.Clip(column.tests), test)
 				combined = append(combined, pivotColumn{names, tests})
 			}
 		}
 		columns = combined
 	}
 	return columns
+}
+
+// axisValue is a value that gets a column of its own.
+type axisValue struct {
+	at   int
+	name string
+	row  []operators.Expr
+}
+
+func (s *scope) axisValues(axis syntax.PivotAxis, input Relation) []axisValue {
+	if axis.Values == nil {
+		return s.foundValues(axis.Expr, input)
+	}
+	values := make([]axisValue, len(axis.Values))
+	for i, item := range axis.Values {
+		name, row := s.pivotValue(item)
+		values[i] = axisValue{item.Expr.At, name, row}
+	}
+	return values
+}
+
+// foundValues runs a query for the values that an axis takes, apart from NULL, and returns them in their order.
+func (s *scope) foundValues(axis *syntax.Expr, input Relation) []axisValue {
+	const advice = "list them, as in year IN (2025, 2026)"
+	at := axis.Start()
+	if s.Rows == nil || axis.Kind == syntax.Row {
+		s.errorf(at, "a PIVOT that finds its own columns is %w; %s", ErrUnsupported, advice)
+		return nil
+	}
+	key := operators.NewItem("value", settled(s.expr(axis)))
+	if s.err != nil {
+		return nil
+	}
+	isPresent := s.apply(at, operators.Not, s.apply(at, operators.IsNull, key.Column.Ref()))
+	present := operators.Where(operators.Extend(input.Node, key), isPresent)
+	distinct := &operators.Aggregate{Input: present, Keys: []operators.Column{key.Column}}
+	sorted := &operators.Sort{Input: distinct, Keys: []operators.SortKey{{Column: key.Column}}}
+	rows, err := s.Rows(s.ctx, NewRelation(&operators.Limit{Input: sorted, Count: maxColumns + 1}, distinct.Keys))
+	if err != nil {
+		s.errorf(at, "finding the columns of this PIVOT: %w; or %s", err, advice)
+		return nil
+	}
+	values := make([]axisValue, len(rows))
+	for i, row := range rows {
+		value := &operators.Literal{Of: key.Column.Type, Value: row[0]}
+		values[i] = axisValue{at, operators.FormatValue(value.Of, value.Value), []operators.Expr{value}}
+	}
+	return values
 }
 
 // pivotValue binds an entry of PIVOT's IN, and names its column. A bare name there stands for text.

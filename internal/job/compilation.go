@@ -109,7 +109,10 @@ func (c *Compilation) Binder(params map[string]any) (*sql.Binder, error) {
 	}
 	binder := &sql.Binder{
 		Catalog: withStandIns{c.catalog.Searching(c.env.SearchPath), c}, Params: map[string]*operators.Literal{},
-		Paths: c.paths(), Functions: c.functions, Now: c.now, TimeZone: zone,
+		Paths: c.paths(), Functions: c.functions, Now: c.now, TimeZone: zone, InfiniteTimes: c.infiniteTimes,
+	}
+	if c.env.Paths {
+		binder.Rows = c.rowsOf
 	}
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		literal, err := govalue.Literal(params[name])

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,15 +18,17 @@ type run struct {
 	ctx context.Context
 	env *Environment
 	call
-	counted   bool // an attempt has counted the rows of some dataset
-	files     *files.System
-	printed   []*heldText
-	opened    map[string]platforms.Platform // those that a pipeline names
-	widened   widenings
-	misfits   misfits
-	absent    absences
-	snapshots executor.Snapshots
-	corrected []string // the errors with which catalogs have corrected their guesses
+	counted bool // an attempt has counted the rows of some dataset
+	files   *files.System
+	printed []*heldText
+	opened  map[string]platforms.Platform // those that a pipeline names
+	widened widenings
+	misfits misfits
+	// infiniteTimes says that an attempt failed for an infinity that a DECIMAL could not hold.
+	infiniteTimes bool
+	absent        absences
+	snapshots     executor.Snapshots
+	corrected     []string // the errors with which catalogs have corrected their guesses
 }
 
 func (e *Environment) newRun(ctx context.Context) *run {
@@ -54,7 +57,17 @@ func (r *run) mend(err error) bool {
 		return true
 	}
 	return errors.Is(err, errCompileAgain) || r.files.Restart(err) || r.widened.learn(err) || r.misfits.learn(err) ||
-		r.stopCounting(err)
+		r.stopCounting(err) || r.meetsInfinity(err)
+}
+
+// meetsInfinity reports whether an attempt is the first to fail at what may be the year of an infinite date. Engines
+// pass on only a condition and a message, so the message has to tell.
+func (r *run) meetsInfinity(err error) bool {
+	if r.infiniteTimes || !errors.Is(err, platforms.ErrOutOfRange) || !strings.Contains(err.Error(), "infinite") {
+		return false
+	}
+	r.infiniteTimes = true
+	return true
 }
 
 // close releases what the job opened for itself. The job's outcome is settled by then, so a failure is a warning.

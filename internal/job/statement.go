@@ -10,6 +10,7 @@ import (
 	"github.com/wayang/wayang/internal/job/planview"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
+	"github.com/wayang/wayang/platforms/vector"
 )
 
 // planField is the one column of EXPLAIN's result.
@@ -91,4 +92,22 @@ func (c *Compilation) runExplains() error {
 		}
 	}
 	return nil
+}
+
+// rowsOf runs a part of a statement ahead of the rest, as a job that changes nothing.
+func (c *Compilation) rowsOf(ctx context.Context, query sql.Relation) (rows [][]operators.Value, err error) {
+	sink := Gatherer(func([]operators.Field) Gathering {
+		rows = nil
+		return Gathering{OnCommit: func() {}, Add: func(batch *vector.Batch) error {
+			for i := range batch.Len {
+				rows = append(rows, batch.Row(i))
+			}
+			return nil
+		}}
+	})
+	env := *c.env
+	env.Peek, env.History = true, ""
+	job := env.NewJob(func(*Compilation) ([]operators.Node, error) { return []operators.Node{OutputOf(query, sink)}, nil })
+	err = job.Run(ctx)
+	return rows, err
 }

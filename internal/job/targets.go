@@ -8,7 +8,8 @@ import (
 	"github.com/wayang/wayang/platforms"
 )
 
-// checkTargets refuses a job that writes one target twice, since one write would undo or block the other.
+// checkTargets refuses a job that writes one target twice, since one write would undo or block the other. Appends
+// to a database do neither, and take turns.
 func checkTargets(roots []operators.Node) error {
 	var targets []*operators.Target
 	written := map[string]*operators.Target{}
@@ -17,6 +18,9 @@ func checkTargets(roots []operators.Node) error {
 			earlier := written[write.Target.String()]
 			if earlier != nil && (!appendsToDatabase(earlier) || !appendsToDatabase(write.Target)) {
 				return fmt.Errorf("the job writes %s twice; make it the union of both", write.Target)
+			}
+			if earlier != nil {
+				write.Target.Turn = earlier.Turn + 1
 			}
 			written[write.Target.String()], targets = write.Target, append(targets, write.Target)
 		}

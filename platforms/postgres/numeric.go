@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"errors"
 	"fmt"
 	"math/bits"
 
@@ -24,7 +23,7 @@ var powersOf10 = [...]uint64{1, 10, 100, 1000, groupBase}
 func decodeNumeric(v *vector.Vector, data []byte) error {
 	weight, sign, groups := int(int16(network.Uint16(data[2:]))), network.Uint16(data[4:]), data[8:]
 	if sign > numericNegative {
-		return errors.New("a numeric that is NaN or infinite cannot be read")
+		return scalar.ErrOutOfRange.Errorf("a numeric that is NaN or infinite cannot be read")
 	}
 	// wanted counts the digits, from the first group's to the last of the vector's scale, that are still to come.
 	wanted := groupDigits*(weight+1) + int(v.Type.Scale)

@@ -31,10 +31,9 @@ func (t *transaction) prepare(ctx context.Context) error {
 	if t.prepared {
 		return nil
 	}
-	// Jobs that write the same tables lock them in the same order. Appends to one table keep the order in which they
-	// were built, which is that of their columns' ids.
+	// Jobs that write the same tables lock them in the same order.
 	slices.SortStableFunc(t.writes, func(a, b *pendingWrite) int {
-		return cmp.Or(cmp.Compare(a.target.String(), b.target.String()), cmp.Compare(a.columns[0].ID, b.columns[0].ID))
+		return cmp.Or(cmp.Compare(a.target.String(), b.target.String()), cmp.Compare(a.target.Turn, b.target.Turn))
 	})
 	var targets []*operators.Target
 	for _, write := range t.writes {

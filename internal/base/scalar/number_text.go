@@ -72,8 +72,30 @@ func parsePlainNumber(text string) (Number, bool) {
 
 // ReadNumber returns the number that [Number.Append] wrote. The empty text, which a NULL may hold, gives 0.
 func ReadNumber(text string) Number {
+	const wordDigits = 18
+	if len(text) <= wordDigits && text != "" && text[len(text)-1] <= '9' { // neither long, NaN nor infinite
+		return readShortNumber(text)
+	}
 	x, _ := ParseNumber(text)
 	return x
+}
+
+func readShortNumber(text string) Number {
+	var digits int64
+	scale := 0
+	for i := range len(text) {
+		switch c := text[i]; c {
+		case '-':
+		case '.':
+			scale = len(text) - 1 - i
+		default:
+			digits = digits*10 + int64(c-'0')
+		}
+	}
+	if text[0] == '-' {
+		digits = -digits
+	}
+	return Number{small: Widen(digits), scale: int32(scale)}
 }
 
 // NumberOfFloat returns a float taken to so many significant digits, without trailing zeros.

@@ -98,3 +98,19 @@ func (z Zone) AppendInstant(dst []byte, instant, nanos int64, iso bool) []byte {
 	dst = appendClockNanos(append(appendDay(dst, day), separator), clock, nanos)
 	return appendEra(AppendOffset(dst, offset, iso), day)
 }
+
+var daysAhead = map[string]int64{"yesterday": -1, "today": 0, "tomorrow": 1}
+
+// ResolveDay writes out the words now, today, tomorrow and yesterday, as the zone's clocks have them at an instant. It
+// returns any other text as it is.
+func (z Zone) ResolveDay(text string, now int64) string {
+	word := strings.ToLower(trimSpace(text))
+	if word == "now" {
+		return string(z.AppendInstant(nil, now, 0, false))
+	}
+	ahead, isDay := daysAhead[word]
+	if !isDay {
+		return text
+	}
+	return string(AppendTimestamp(nil, (DateOf(now+z.OffsetAt(now))+ahead)*MicrosPerDay, false))
+}

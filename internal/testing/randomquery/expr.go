@@ -87,7 +87,7 @@ func (g *generator) riskyExpr(s scope) value {
 				continue
 			}
 		}
-		if !safe {
+		if !safe && !result.unfit {
 			return result
 		}
 	}

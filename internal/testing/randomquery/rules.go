@@ -116,7 +116,9 @@ func isEndlessTime(v value) bool { return v.kind.isTime() && v.endless }
 // ofFinite is the measure of an operation that fails for an infinite date or timestamp.
 func ofFinite(measure func(*shape, []value) bool) func(*shape, []value) bool {
 	return func(s *shape, args []value) bool {
-		return measure(s, args) && !slices.ContainsFunc(args, isEndlessTime)
+		isEndless := slices.ContainsFunc(args, isEndlessTime)
+		s.unfit = isEndless && s.kind == decimal // the field is infinite, and is a NUMERIC then
+		return measure(s, args) && !isEndless
 	}
 }
 

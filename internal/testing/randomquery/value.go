@@ -55,6 +55,7 @@ type shape struct {
 	narrow  bool // an integer is known not to be a BIGINT
 	dyadic  bool // floats add up exactly, in any order
 	endless bool // a float may be NaN or infinite, or a date or timestamp infinite
+	unfit   bool // the reference cannot say whether computing it fails
 	inexact bool // the last digits of a float are unspecified
 }
 

@@ -28,6 +28,7 @@ func TestInfiniteDatesAndTimestamps(t *testing.T) {
 		"(extract(year FROM d) >= 2025)::text, (extract(year FROM ts) IN (1890, 2026))::text",
 		"to_char(ts, 'YYYY'), to_json(ts)::text, ts::timestamp(0)::text, ARRAY[d]::text, least(d, 'infinity')::text",
 		"count(*) OVER (ORDER BY d RANGE interval '1 year' PRECEDING), count(*) OVER (ORDER BY ts RANGE '1 day' PRECEDING)",
+		"extract(year FROM d), extract(century FROM tz), (d > 'yesterday')::text, (tz < 'now')::text",
 		"(d - date '2000-01-01')", "(ts - timestamp '2000-01-01')::text",
 	} {
 		db.agree(t, "SELECT "+e+" FROM m ORDER BY id")

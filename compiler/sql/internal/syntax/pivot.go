@@ -63,12 +63,14 @@ func (p *parser) pivot(input *Table) *Pivot {
 
 // pivotAxis reads:
 //
-//	expr IN ( item,… )
+//	expr [IN ( item,… )]
 func (p *parser) pivotAxis() PivotAxis {
 	axis := PivotAxis{Expr: p.exprAbove(likeLevel)}
-	if !p.accept("in") || p.peek().opensQuery {
-		p.errorf(axis.Expr.Start(), "a PIVOT that finds its own columns is %w; list them, as in year IN (2025, 2026)",
-			ErrUnsupported)
+	if !p.accept("in") {
+		return axis
+	}
+	if p.peek().opensQuery {
+		p.unsupported(p.peek().Start, "a query in a PIVOT's IN")
 	}
 	axis.Values = parenthesizedList(p, p.labelledItem)
 	return axis
