@@ -123,6 +123,9 @@ type checkSink struct {
 	shown    []operators.Field // the fields before the flags
 }
 
+// Checks implements [executor.Check].
+func (*checkSink) Checks() {}
+
 // Open implements [platforms.Sink].
 func (s *checkSink) Open(_ context.Context, fields []operators.Field) (platforms.Writer, error) {
 	s.shown = fields[:len(fields)-len(s.findings)]

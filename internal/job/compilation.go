@@ -35,10 +35,9 @@ type Compilation struct {
 	standIns map[*operators.Table]*absence
 	shapes   [][]operators.Field
 
-	roots     []operators.Node  // as they were compiled, without extraRoots
-	datasets  []yaml.Dataset    // of the job's pipelines
-	writtenTo map[string]string // by dataset, a target that gets exactly its rows
-	topics    []*operators.Target
+	asCompiled
+	datasets []yaml.Dataset // of the job's pipelines
+	topics   []*operators.Target
 
 	relations  map[*Recipe]compiled
 	placed     build.Placed

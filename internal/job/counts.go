@@ -23,14 +23,8 @@ type rowCount struct {
 	rows    *int64 // nil until it is known
 }
 
-// countRoots returns an output for each dataset that the roots read and do not write as it is. It notes the targets of
-// the others, whose writes count them.
+// countRoots returns an output for each dataset that the roots read and do not write as it is.
 func (c *Compilation) countRoots(roots []operators.Node) []operators.Node {
-	for _, dataset := range c.datasets {
-		if write := wholeWrite(dataset); write != nil {
-			c.writtenTo = WithEntries(c.writtenTo, write.Target.String(), dataset.Name)
-		}
-	}
 	if !c.counting {
 		return nil
 	}

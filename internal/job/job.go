@@ -139,7 +139,7 @@ func (j *Job) prepare(c *Compilation) (*planned, error) {
 	if err != nil {
 		return nil, verbatimTables{c}.blameGuess(err)
 	}
-	c.roots = roots
+	c.keepForReport(roots)
 	roots, err = verbatim.Rewrite(slices.Concat(roots, c.extraRoots, c.countRoots(roots)), verbatimTables{c})
 	if err != nil {
 		return nil, err

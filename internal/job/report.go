@@ -54,6 +54,27 @@ func (j *Job) recordingWarnings(r *report.Report) *Job {
 	return env.NewJob(j.build)
 }
 
+// asCompiled is what a report needs of a job before planning changes its roots and their targets.
+type asCompiled struct {
+	roots     []operators.Node               // without those that the steps of the Go API add
+	modes     map[string]operators.WriteMode // by target
+	writtenTo map[string]string              // by dataset, a target that gets exactly its rows
+}
+
+func (c *Compilation) keepForReport(roots []operators.Node) {
+	c.asCompiled = asCompiled{roots, map[string]operators.WriteMode{}, map[string]string{}}
+	for _, root := range roots {
+		if write, ok := root.(*operators.Write); ok {
+			c.modes[write.Target.String()] = write.Target.Mode
+		}
+	}
+	for _, dataset := range c.datasets {
+		if write := wholeWrite(dataset); write != nil {
+			c.writtenTo[dataset.Name] = write.Target.String()
+		}
+	}
+}
+
 // stagesDone is what the stages of an attempt did, by what they were for.
 type stagesDone struct {
 	writing  map[string]executor.Progress // by target
@@ -109,7 +130,7 @@ func (p *planned) report(r *report.Report) {
 		}
 		target := write.Target.String()
 		r.Outputs = append(r.Outputs, report.Output{
-			Dataset: p.names.ofTarget[target], Target: target, Mode: write.Target.Mode.String(), Status: p.statusOf(target),
+			Dataset: p.names.ofTarget[target], Target: target, Mode: p.modes[target].String(), Status: p.statusOf(target),
 			Rows: done.writing[target].Rows, Seconds: done.writing[target].Elapsed.Seconds(),
 			Columns: lineage.Columns(write.Cols),
 		})

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -101,14 +102,19 @@ func (r *round) begin(ctx context.Context) (sessions []platforms.Session, err er
 func (r *round) runStages(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
+	failed := &failures{stages: r.stages, stopAll: cancel, stop: map[*stage]context.CancelCauseFunc{}}
+	contexts := map[*stage]context.Context{}
+	for _, s := range r.stages {
+		contexts[s], failed.stop[s] = context.WithCancelCause(ctx)
+	}
 	run := func(s *stage) {
 		err := guard.ErrExited
 		defer func() {
 			if err != nil {
-				cancel(err)
+				failed.add(s, err)
 			}
 		}()
-		err = s.run(ctx)
+		err = s.run(contexts[s])
 	}
 	var others sync.WaitGroup
 	for i, s := range r.stages {
@@ -119,5 +125,5 @@ func (r *round) runStages(ctx context.Context) error {
 		}
 	}
 	others.Wait()
-	return context.Cause(ctx)
+	return cmp.Or(failed.first, context.Cause(ctx))
 }
