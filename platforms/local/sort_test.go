@@ -24,9 +24,9 @@ var (
 // The tables are long enough for workers to share the passes over them.
 func TestSortTellsTies(t *testing.T) {
 	choices := append([]domain{code, path, path, anyInteger, skewed}, domains...)
-	for seed := range 24 {
+	for seed := range 32 {
 		g := seeded(seed)
-		scan := g.table(pick(g, 300, 40000), pick(g, choices...), pick(g, choices...), pick(g, choices...))
+		scan := g.table(pick(g, 300, 300, 40000, 70000), pick(g, choices...), pick(g, choices...), pick(g, choices...))
 		table := store.NewTable(store.Types(scan.Cols), store.Account{})
 		for _, b := range slices.Concat(sourceOf(scan).morsels...) {
 			must(0, table.Append(b.Columns, store.All(b.Len)))

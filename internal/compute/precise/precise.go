@@ -38,15 +38,21 @@ func (x Float) Plus(y Float) Float {
 	return Sum(sum.High, sum.Low+x.Low+y.Low)
 }
 
-// PlusProduct returns x + a × b, with fewer steps than [Float.Plus] and [Float.Times] take. If a step overflows, the
-// result is not finite.
-func (x Float) PlusProduct(a, b Float) Float {
-	product := float64(a.High * b.High) // as in Times
-	sum := Sum(x.High, product)
-	low := sum.Low + x.Low + (math.FMA(a.High, b.High, -product) + a.High*b.Low + a.Low*b.High)
-	high := sum.High + low
-	return Float{high, low - (high - sum.High)}
+// Accumulate adds y to x, but leaves the correction to grow, so that a long sum waits for one addition at each step.
+// The sum must be [Float.Settled] before any other use, and after a few thousand steps at most.
+func (x *Float) Accumulate(y Float) {
+	sum := Sum(x.High, y.High)
+	x.High, x.Low = sum.High, x.Low+(sum.Low+y.Low)
 }
+
+// AccumulateProduct is [Float.Accumulate] for a × b.
+func (x *Float) AccumulateProduct(a, b Float) {
+	product := float64(a.High * b.High) // as in Times
+	x.Accumulate(Float{product, math.FMA(a.High, b.High, -product) + a.High*b.Low + a.Low*b.High})
+}
+
+// Settled returns an accumulated sum as a proper Float. If a step has overflowed, that is not finite.
+func (x Float) Settled() Float { return Sum(x.High, x.Low) }
 
 // Minus returns x - y.
 func (x Float) Minus(y Float) Float { return x.Plus(Float{-y.High, -y.Low}) }

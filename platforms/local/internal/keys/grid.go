@@ -17,8 +17,8 @@ const (
 )
 
 // Grid numbers keys without hashing them, in an array that has a cell for each combination of their columns' values.
-// It takes dictionary codes, and integers that are close together or few. When a value falls outside the array, the
-// grid starts afresh with another, so a key may get several ids.
+// It takes dictionary codes, integers that are close together, and a few other numbers. When a value falls outside the
+// array, the grid starts afresh with another, so a key may get several ids.
 type Grid struct {
 	axes      []axis
 	cells     []int32 // ids, plus one
@@ -38,8 +38,8 @@ type axis struct {
 	numbers   []int64 // of the latest batch's rows: the integers themselves, or their ids
 	valid     vector.Bitmap
 
-	// If the axis is coded, values gives ids to its texts, or to its integers since they are far apart. Once those prove
-	// many, it is nil, and the numbers are the integers again, or the codes of one dictionary at a time.
+	// If the axis is coded, values gives ids to its texts or floats, or to its integers since they are far apart. Once
+	// those prove many, it is nil, and the numbers are the integers again, or the codes of one dictionary at a time.
 	coded  bool
 	values *Table
 	ids    []int64
@@ -91,8 +91,9 @@ func (g *Grid) Number(columns []*vector.Vector, n, next int) (Numbering, error) 
 		g.rest--
 		return Numbering{}, nil
 	}
-	for _, v := range columns {
-		if v.Layout != vector.Dictionary && v.Layout != vector.Ints {
+	for c, v := range columns {
+		fewFloats := v.Layout == vector.Floats && g.axes[c].coded && len(columns) > 1
+		if v.Layout != vector.Dictionary && v.Layout != vector.Ints && !fewFloats {
 			return Numbering{}, nil
 		}
 	}
@@ -162,6 +163,7 @@ func (g *Grid) load(a *axis, v *vector.Vector, n int) (bool, error) {
 		a.values.Release()
 		a.coded, a.values, a.dict, a.entries = false, nil, nil, nil
 		g.Forget()
+		return false, nil
 	}
 	if !a.coded && v.Layout == vector.Ints {
 		a.numbers = v.Ints[:n]
@@ -169,7 +171,7 @@ func (g *Grid) load(a *axis, v *vector.Vector, n int) (bool, error) {
 	}
 	a.ids = store.Sized(a.ids, n)
 	a.numbers = a.ids
-	if v.Layout == vector.Ints {
+	if v.Layout != vector.Dictionary {
 		ids, _, err := a.values.Insert(&g.scratch, []*vector.Vector{v}, n)
 		for i := 0; err == nil && i < n; i++ {
 			a.ids[i] = int64(ids[i])

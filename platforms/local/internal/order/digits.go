@@ -110,13 +110,19 @@ type loader struct {
 	warmed        byte // keeps the loads that only warm the cache from being compiled away
 }
 
-// packFields fills digits from the first values of some columns.
-func (l *loader) packFields(digits []uint64, s *step, columns []*vector.Vector) {
+// packFields fills digits for some rows, which are the first of some columns.
+func (l *loader) packFields(digits []uint64, s *step, columns []*vector.Vector, rows []int32) {
 	clear(digits)
 	l.words = store.Sized(l.words, len(digits))
 	words := l.words[:len(digits)]
 	for _, f := range s.fields {
-		valid := f.read(words, columns[f.Column])
+		var valid vector.Bitmap
+		if f.ranks == nil {
+			valid = f.read(words, columns[f.Column])
+		}
+		for i := 0; f.ranks != nil && i < len(rows); i++ {
+			words[i] = uint64(f.ranks[rows[i]])
+		}
 		for i := 0; len(valid) > 0 && i < len(words); i++ {
 			if !valid.Has(i) {
 				words[i] = f.least
@@ -134,10 +140,12 @@ func (l *loader) gatherFields(digits []uint64, s *step, t *store.Table, rows []i
 	l.columns = store.Extended(l.columns, len(t.Types))
 	for from := 0; from < len(rows); from += vector.BatchRows {
 		to := min(from+vector.BatchRows, len(rows))
-		for i, f := range s.fields {
-			if i > 0 && s.fields[i-1].Column == f.Column {
+		gathered := -1
+		for _, f := range s.fields {
+			if f.ranks != nil || f.Column == gathered {
 				continue
 			}
+			gathered = f.Column
 			if l.columns[f.Column] == nil {
 				l.columns[f.Column] = vector.New(t.Types[f.Column])
 			}
@@ -146,7 +154,7 @@ func (l *loader) gatherFields(digits []uint64, s *step, t *store.Table, rows []i
 				return err
 			}
 		}
-		l.packFields(digits[from:to], s, l.columns)
+		l.packFields(digits[from:to], s, l.columns, rows[from:to])
 	}
 	return nil
 }

@@ -82,7 +82,7 @@ func (r *sharedRun) start(splits bool) []run {
 		r.pass(func(l *loader, p *piece) error {
 			store.Span(r.Rows[p.from:], p.from, p.to)
 			if r.loaded {
-				r.eachSegment(l, p, func(first int, digits []uint64) { copy(r.digits[first:], digits) })
+				r.eachSegment(l, p, func(digits []uint64, rows []int32) { copy(r.digits[rows[0]:], digits) })
 			}
 			return nil
 		})
@@ -91,28 +91,26 @@ func (r *sharedRun) start(splits bool) []run {
 	by := r.bucketBits(math.MaxUint64 << r.steps[0].free)
 	r.pass(func(l *loader, p *piece) error {
 		p.next = make([]int32, by.mask+1)
-		r.eachSegment(l, p, func(_ int, digits []uint64) { by.tally(p.next, digits) })
+		r.eachSegment(l, p, func(digits []uint64, _ []int32) { by.tally(p.next, digits) })
 		return nil
 	})
 	stack := r.pushBuckets(nil, by)
 	r.pass(func(l *loader, p *piece) error {
-		r.eachSegment(l, p, func(first int, digits []uint64) {
-			l.rows = store.Span(l.rows, first, first+len(digits))
-			by.scatter(p.next, r.digits, r.Rows, digits, l.rows)
-		})
+		r.eachSegment(l, p, func(digits []uint64, rows []int32) { by.scatter(p.next, r.digits, r.Rows, digits, rows) })
 		return nil
 	})
 	return stack
 }
 
-// eachSegment passes visit the first digits of each segment that starts within a piece.
-func (r *sharedRun) eachSegment(l *loader, p *piece, visit func(first int, digits []uint64)) {
+// eachSegment passes visit the first digits and the rows of each segment that starts within a piece.
+func (r *sharedRun) eachSegment(l *loader, p *piece, visit func(digits []uint64, rows []int32)) {
 	segments := r.table.Segments()
 	at := sort.Search(len(segments), func(i int) bool { return r.table.Start(i) >= p.from })
 	for ; at < len(segments) && r.table.Start(at) < p.to; at++ {
-		l.packed = store.Sized(l.packed, segments[at].Len)
-		l.packFields(l.packed, &r.steps[0], segments[at].Columns)
-		visit(r.table.Start(at), l.packed)
+		b, first := segments[at], r.table.Start(at)
+		l.packed, l.rows = store.Sized(l.packed, b.Len), store.Span(l.rows, first, first+b.Len)
+		l.packFields(l.packed, &r.steps[0], b.Columns, l.rows)
+		visit(l.packed, l.rows)
 	}
 }
 

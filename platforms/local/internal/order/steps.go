@@ -23,6 +23,7 @@ type step struct {
 // field is some bits of the distance from a key's least word to a row's. It is zero for NULL.
 type field struct {
 	word
+	ranks       []int32 // of each row, in place of a word
 	least       uint64
 	from, width int // the bits that it takes
 	at          int // where they go in the digit
@@ -34,12 +35,11 @@ func stepsFor(ctx context.Context, env flow.Env, t *store.Table, keys []Key, acc
 	for k, key := range keys {
 		words := wordsOf(t, key)
 		if words == nil {
-			own, err := ownStep(ctx, env, t, key, account)
+			var err error
+			steps, err = appendLong(ctx, env, t, steps, k, key, account)
 			if err != nil {
 				return nil, err
 			}
-			own.claim(k, 0, 64)
-			steps = append(steps, own)
 		}
 		for _, w := range words {
 			e, err := extentOf(ctx, env, t, w)
@@ -54,6 +54,21 @@ func stepsFor(ctx context.Context, env flow.Env, t *store.Table, keys []Key, acc
 
 // keyOf returns the first key in which two digits differ, given the bits that do.
 func (s *step) keyOf(difference uint64) uint16 { return s.keyAt[(bits.Len64(difference|1)-1)&63] }
+
+// appendLong adds a key that has no words. A text is worth ranking only if the keys before it leave many ties.
+func appendLong(ctx context.Context, env flow.Env, t *store.Table, steps []step, k int, key Key, account *store.Account,
+) ([]step, error) {
+	leavesTies := len(steps) == 0 || len(steps) == 1 && 64-steps[0].free < bits.Len(uint(t.Len()/repeatsEach))
+	if leavesTies && vector.LayoutOf(t.Types[key.Column]) == vector.Strings {
+		ranks, greatest, err := ranksOf(ctx, env, t, key, account)
+		if ranks != nil || err != nil {
+			return appendField(steps, k, field{ranks: ranks}, extent{greatest: uint64(greatest), ones: 1, zeros: 1}), err
+		}
+	}
+	own, err := ownStep(ctx, env, t, key, account)
+	own.claim(k, 0, 64)
+	return append(steps, own), err
+}
 
 func (s *step) claim(key, at, width int) {
 	for bit := range width {
@@ -114,7 +129,7 @@ func extentOf(ctx context.Context, env flow.Env, t *store.Table, w word) (extent
 	return all, err
 }
 
-// ownStep is for a key that has no words.
+// ownStep is for a key that shares its digits with no other.
 func ownStep(ctx context.Context, env flow.Env, t *store.Table, key Key, account *store.Account) (step, error) {
 	keyType := t.Types[key.Column]
 	switch {

@@ -64,9 +64,15 @@ func (s *covarianceStates) add(groups []int32, args []*vector.Vector) error {
 		dx, dy := floatDistance(xs[i], state.originX), floatDistance(ys[i], state.originY)
 		state.x.add(dx)
 		state.y.add(dy)
-		state.products = state.products.PlusProduct(dx, dy)
+		state.products.AccumulateProduct(dx, dy)
 		state.n++
 		state.poison += xs[i]*0 + ys[i]*0
+	}
+	for _, g := range touched(groups, len(s.states)) {
+		state := &s.states[g]
+		state.x.settle()
+		state.y.settle()
+		state.products = state.products.Settled()
 	}
 	return nil
 }

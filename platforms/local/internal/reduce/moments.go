@@ -5,6 +5,7 @@ import (
 
 	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/internal/compute/precise"
+	"github.com/wayang/wayang/platforms/local/internal/store"
 )
 
 // Variances and covariances use the shifted-data algorithm in double-double arithmetic. A group measures its values
@@ -14,9 +15,20 @@ import (
 // moments is the sums of one variable's distances from an origin, and of their squares.
 type moments struct{ sum, squares precise.Float }
 
+// add leaves the sums to be settled.
 func (m *moments) add(distance precise.Float) {
-	m.sum = m.sum.Plus(distance)
-	m.squares = m.squares.PlusProduct(distance, distance)
+	m.sum.Accumulate(distance)
+	m.squares.AccumulateProduct(distance, distance)
+}
+
+func (m *moments) settle() { m.sum, m.squares = m.sum.Settled(), m.squares.Settled() }
+
+// touched returns the groups to settle after a batch: its own, or all if those are fewer.
+func touched(groups []int32, all int) []int32 {
+	if all < len(groups) {
+		return store.All(all)
+	}
+	return groups
 }
 
 // absorb adds the moments of n more values, whose origin lies at the given distance from that of m.

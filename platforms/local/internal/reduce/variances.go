@@ -24,7 +24,6 @@ func TakesExact(f operators.Func) bool { return variances[f] != nil }
 // varianceStates is the kernel of variances over floats, or over the digits of exact numbers.
 type varianceStates[T float64 | scalar.Int128] struct {
 	slots[varianceState[T]]
-	get      func(v *vector.Vector, i int) T
 	distance func(value, origin T) precise.Float
 	unit     precise.Float // the distance from 0 to 1
 }
@@ -38,27 +37,54 @@ type varianceState[T any] struct {
 
 func newVariances(t operators.Type) kernel {
 	if t.IsFloat() {
-		get := func(v *vector.Vector, i int) float64 { return v.Floats[i] }
-		return &varianceStates[float64]{get: get, distance: floatDistance, unit: precise.Of(1)}
+		return &varianceStates[float64]{distance: floatDistance, unit: precise.Of(1)}
 	}
 	unit := precise.OfInteger(scalar.Pow10(int(t.Scale)))
-	return &varianceStates[scalar.Int128]{get: (*vector.Vector).Decimal, distance: exactDistance, unit: unit}
+	return &varianceStates[scalar.Int128]{distance: exactDistance, unit: unit}
 }
 
 func (s *varianceStates[T]) add(groups []int32, args []*vector.Vector) error {
-	v := args[0]
+	switch states := any(s.states).(type) {
+	case []varianceState[float64]:
+		addFloatDistances(states, groups, args[0].Floats)
+	case []varianceState[scalar.Int128]:
+		addExactDistances(states, groups, args[0])
+	}
+	for _, g := range touched(groups, len(s.states)) {
+		s.states[g].settle()
+	}
+	return nil
+}
+
+func addFloatDistances(states []varianceState[float64], groups []int32, values []float64) {
 	for i, g := range groups {
-		state, value := &s.states[g], s.get(v, i)
+		state, value := &states[g], values[i]
 		if state.n == 0 {
 			state.origin = value
 		}
 		state.n++
-		state.add(s.distance(value, state.origin))
-		if v.Layout == vector.Floats {
-			state.poison += v.Floats[i] * 0
-		}
+		state.add(floatDistance(value, state.origin))
+		state.poison += value * 0
 	}
-	return nil
+}
+
+func addExactDistances(states []varianceState[scalar.Int128], groups []int32, v *vector.Vector) {
+	const exactSquares = 1 << 26 // a float holds the square of a distance below this
+	for i, g := range groups {
+		state, value := &states[g], v.Decimal(i)
+		if state.n == 0 {
+			state.origin = value
+		}
+		state.n++
+		distance := int64(value.Lo - state.origin.Lo)
+		isNear := distance > -exactSquares && distance < exactSquares && state.origin.Add(scalar.Widen(distance)) == value
+		if !isNear {
+			state.add(exactDistance(value, state.origin))
+			continue
+		}
+		state.sum.Accumulate(precise.Of(float64(distance)))
+		state.squares.Accumulate(precise.Of(float64(distance * distance)))
+	}
 }
 
 func (s *varianceStates[T]) merge(groups []int32, other kernel, from []int32) error {
