@@ -14,7 +14,7 @@ import (
 // groupingSets reads its input once, and keeps none of its rows.
 func (c *compiler) groupingSets(n *operators.GroupingSets) (stream, error) {
 	if len(n.Sets) == 1 {
-		return c.replacement(n, n.Expand())
+		return c.replacement(n, n.Expand(), n.Input)
 	}
 	first, ok := n.RollUp()
 	if !ok {
@@ -24,14 +24,14 @@ func (c *compiler) groupingSets(n *operators.GroupingSets) (stream, error) {
 	if err != nil {
 		return stream{}, flow.At(n.Place, err)
 	}
-	return c.replacement(n, levels)
+	return c.replacement(n, levels, n.Input)
 }
 
-// replacement compiles a graph in place of n. The graph gives n's columns, and reads n's input once unless
-// the caller has counted more readers.
-func (c *compiler) replacement(n, root operators.Node) (stream, error) {
+// replacement compiles a graph in place of n and of the nodes between n and one below it. The graph gives n's columns,
+// and reads that node once unless the caller has counted more readers.
+func (c *compiler) replacement(n, root, below operators.Node) (stream, error) {
 	own := func(piece operators.Node) []operators.Node {
-		return slices.DeleteFunc(piece.Inputs(), func(input operators.Node) bool { return input == n.Inputs()[0] })
+		return slices.DeleteFunc(piece.Inputs(), func(input operators.Node) bool { return input == below })
 	}
 	c.read(root, c.needed[n])
 	for _, piece := range slices.Backward(operators.Walk(own, root)) {

@@ -171,13 +171,13 @@ func (c *compiler) operator(n operators.Node) (stream, error) {
 		return c.join(n)
 	case *operators.Aggregate:
 		if summarized := c.summarized(n); summarized != nil {
-			return c.replacement(n, summarized)
+			return c.replacement(n, summarized, n.Input)
 		}
 		return c.aggregate(n)
 	case *operators.GroupingSets:
 		return c.groupingSets(n)
 	case *operators.Sample:
-		return c.replacement(n, n.Expand())
+		return c.replacement(n, n.Expand(), n.Input)
 	case *operators.Sort:
 		return c.sort(n)
 	case *operators.Limit:

@@ -13,7 +13,10 @@ import (
 )
 
 func (c *compiler) window(n *operators.Window, top window.Top) (stream, error) {
-	if !slices.ContainsFunc(n.Calls, func(call operators.WindowCall) bool { return !isTotal(n, call) }) {
+	if both := c.sharingSort(n); both != nil && top.Last == 0 {
+		return c.replacement(n, both, both.Input)
+	}
+	if hasOnlyTotals(n) {
 		return c.totals(n)
 	}
 	input, err := c.compile(n.Input)
@@ -98,6 +101,48 @@ func isTotal(n *operators.Window, call operators.WindowCall) bool {
 		reaches(f.Start, operators.UnboundedPreceding) && reaches(f.End, operators.UnboundedFollowing)
 }
 
+func hasOnlyTotals(n *operators.Window) bool {
+	return !slices.ContainsFunc(n.Calls, func(call operators.WindowCall) bool { return !isTotal(n, call) })
+}
+
+var wholePartition = operators.Frame{
+	Unit: operators.RowsFrame, End: operators.FrameBound{Kind: operators.UnboundedFollowing},
+}
+
+// sharingSort returns one window that stands for n and the window that is its input, or nil. They must have the same
+// partitions, and the same order unless one has only totals.
+func (c *compiler) sharingSort(n *operators.Window) *operators.Window {
+	below, isWindow := n.Input.(*operators.Window)
+	if !isWindow || c.readers[below] > 1 || !c.analysis.Reads(n).SubsetOf(c.analysis.Columns(below.Input)) {
+		return nil
+	}
+	partition, other := operators.MaskOf(n.Partition...), operators.MaskOf(below.Partition...)
+	if !partition.SubsetOf(other) || !other.SubsetOf(partition) {
+		return nil
+	}
+	both := &operators.Window{Meta: n.Meta, Input: below.Input, Partition: n.Partition}
+	for _, w := range []*operators.Window{below, n} {
+		isTotals := hasOnlyTotals(w)
+		if !isTotals && len(both.Calls) > 0 && !hasOnlyTotals(both) && !slices.EqualFunc(both.Order, w.Order, sameKey) {
+			return nil
+		}
+		if !isTotals {
+			both.Order = w.Order
+		}
+		for _, call := range w.Calls {
+			if isTotals {
+				call.Frame = wholePartition
+			}
+			both.Calls = append(both.Calls, call)
+		}
+	}
+	return both
+}
+
+func sameKey(a, b operators.SortKey) bool {
+	return a.Column.ID == b.Column.ID && a.Descending == b.Descending && a.NullsFirst == b.NullsFirst
+}
+
 // totals computes a window whose calls are all totals without a sort: it joins each row to its partition's group.
 func (c *compiler) totals(n *operators.Window) (stream, error) {
 	groups := operators.Distinct(n.Input, n.Partition)
@@ -119,5 +164,6 @@ func (c *compiler) totals(n *operators.Window) (stream, error) {
 		matches = append(matches, operators.Predicate(equality, key.Ref(), item.Column.Ref()))
 	}
 	c.readers[n.Input]++
-	return c.replacement(n, &operators.Join{Meta: n.Meta, Left: n.Input, Right: renamed, On: operators.AllOf(matches...)})
+	joined := &operators.Join{Meta: n.Meta, Left: n.Input, Right: renamed, On: operators.AllOf(matches...)}
+	return c.replacement(n, joined, n.Input)
 }
