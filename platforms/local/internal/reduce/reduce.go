@@ -5,7 +5,6 @@ package reduce
 import (
 	"context"
 	"fmt"
-	"slices"
 	"unsafe"
 
 	"github.com/wayang/wayang/internal/base/scalar"
@@ -158,14 +157,14 @@ type Set struct {
 // NewSet returns states, for no group yet, of calls over an input with the given types.
 func NewSet(env Env, calls []Call, types []operators.Type) (*Set, error) {
 	s := &Set{calls: calls, account: env.Account(env.Holder)}
-	shared := map[shareable]kernel{}
+	shared, feeds := map[shareable]kernel{}, map[string]*feed{}
 	for i := range calls {
 		call := &calls[i]
 		state, shares := call.shareable()
 		k := shared[state]
 		if !shares || k == nil {
 			var err error
-			k, err = s.addKernel(env, call, types)
+			k, err = s.addKernel(env, call, types, s.feedFor(call, feeds))
 			if err != nil {
 				return nil, err
 			}
@@ -181,7 +180,7 @@ func NewSet(env Env, calls []Call, types []operators.Type) (*Set, error) {
 	return s, nil
 }
 
-func (s *Set) addKernel(env Env, call *Call, types []operators.Type) (k kernel, err error) {
+func (s *Set) addKernel(env Env, call *Call, types []operators.Type, f *feed) (k kernel, err error) {
 	columns := call.Args
 	switch {
 	case call.Func == operators.Count:
@@ -196,20 +195,18 @@ func (s *Set) addKernel(env Env, call *Call, types []operators.Type) (k kernel, 
 	if err != nil {
 		return nil, err
 	}
-	s.feedFor(call).attach(k, columns, types)
+	f.attach(k, columns, types)
 	s.distinct = append(s.distinct, k)
 	return k, nil
 }
 
-func (s *Set) feedFor(call *Call) *feed {
-	for _, f := range s.feeds {
-		if f.filter == call.Filter && slices.Equal(f.required, call.required()) {
-			return f
-		}
+func (s *Set) feedFor(call *Call, feeds map[string]*feed) *feed {
+	skipped := fmt.Sprint(call.Filter, call.required())
+	if feeds[skipped] == nil {
+		feeds[skipped] = &feed{filter: call.Filter, required: call.required(), selection: &s.selection}
+		s.feeds = append(s.feeds, feeds[skipped])
 	}
-	f := &feed{filter: call.Filter, required: call.required(), selection: &s.selection}
-	s.feeds = append(s.feeds, f)
-	return f
+	return feeds[skipped]
 }
 
 // Resize sets the number of groups, to more or to none. New ones have seen no row.

@@ -158,7 +158,7 @@ func (k *keyRange) load(s *stretch, positions span) bool {
 		k.values = vector.New(s.Types[column])
 	}
 	k.span, k.positions = span{}, store.Span(k.positions, positions.start, positions.end)
-	if s.gather(k.values, column, k.positions) != nil || k.values.Layout != vector.Ints {
+	if s.ctx.Err() != nil || s.gather(k.values, column, k.positions) != nil || k.values.Layout != vector.Ints {
 		return false
 	}
 	k.span = positions
