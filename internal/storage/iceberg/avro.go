@@ -2,11 +2,12 @@ package iceberg
 
 import (
 	"bytes"
-	"compress/flate"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
 )
@@ -17,7 +18,8 @@ func readAvro[T any](data []byte) (records []*T, header map[string][]byte, err e
 	for _, logicalType := range []string{"date", "time-micros", "timestamp-micros", "timestamp-nanos", "decimal", "uuid"} {
 		options = append(options, avro.CustomType{LogicalType: logicalType}) // keeps the value as it is stored
 	}
-	reader, err := ocf.NewReader(bytes.NewReader(data), ocf.WithSchemaOpts(options...), ocf.WithDecodeOpts(avro.SkipUnknown()))
+	reader, err := ocf.NewReader(bytes.NewReader(data),
+		ocf.WithSchemaOpts(options...), ocf.WithDecodeOpts(avro.SkipUnknown()), ocf.WithCodec(newInflater()))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -33,6 +35,34 @@ func readAvro[T any](data []byte) (records []*T, header map[string][]byte, err e
 		}
 		records = append(records, record)
 	}
+}
+
+// inflater is the deflate codec with one decompressor for all blocks of a file. pyiceberg makes a block of each record,
+// and a new decompressor for each would take most of a scan's time.
+type inflater struct {
+	ocf.Codec
+	decompressor io.Reader
+	source       bytes.Reader
+	block        bytes.Buffer
+}
+
+func newInflater() *inflater {
+	return &inflater{Codec: ocf.DeflateCodec(flate.BestSpeed), decompressor: flate.NewReader(nil)}
+}
+
+// DecompressBounded implements [ocf.BoundedDecompressor].
+func (f *inflater) DecompressBounded(compressed []byte, most int64) ([]byte, error) {
+	f.source.Reset(compressed)
+	err := f.decompressor.(flate.Resetter).Reset(&f.source, nil)
+	if err != nil {
+		return nil, err
+	}
+	f.block.Reset()
+	size, err := f.block.ReadFrom(io.LimitReader(f.decompressor, most+1))
+	if size > most {
+		return nil, fmt.Errorf("a block has more than %d bytes", most)
+	}
+	return bytes.Clone(f.block.Bytes()), err
 }
 
 // writeAvro returns an Avro file of records.
