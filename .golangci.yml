@@ -10,6 +10,6 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {text: ST1005, source: '"(Spark|Flink) '} # a message may start with an engine's name
+      - {text: ST1005, source: '"(Spark|Flink|Iceberg)\b'} # a message may start with an engine's name
 formatters:
   enable: [gofmt]

@@ -33,7 +33,8 @@ func (a *app) tableCommand() *cobra.Command {
 			done, err := wc.ExpireTable(ctx, table, time.Now().Add(-time.Duration(keep)))
 			return counts(wc, "expired_versions deleted_files", done.Versions, done.Files), err
 		})
-	expire.Flags().Var(&keep, "older-than", "give up the versions that were replaced longer ago than this, such as 30d or 12h")
+	expire.Flags().Var(&keep, "older-than",
+		"give up the versions that were replaced longer ago than this, such as 30d or 12h")
 	command.AddCommand(
 		a.tableSubcommand("history", "List the versions, the newest first", tableHistory),
 		a.tableSubcommand("compact", "Merge the small files, and rewrite those that have deleted rows", compactTable),

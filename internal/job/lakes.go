@@ -48,7 +48,8 @@ func (c *Compilation) asLakeTarget(target *operators.Target, options operators.W
 		}
 	}
 	if len(options.PartitionBy) > 0 {
-		return nil, fmt.Errorf("partition_by is only for the tables of an Iceberg catalog, which %s is not", target.Platform)
+		return nil, fmt.Errorf("partition_by is only for the tables of an Iceberg catalog, which %s is not",
+			target.Platform)
 	}
 	return target, nil
 }

@@ -180,7 +180,9 @@ func TestLogins(t *testing.T) {
 	withUser := func(password string) string {
 		return strings.Replace(address, "://", "://"+url.UserPassword("ann", password).String()+"@", 1)
 	}
-	for _, good := range []string{address + "?token=first-token", address + "?credential=ann:" + url.QueryEscape(secret), withUser(secret)} {
+	for _, good := range []string{
+		address + "?token=first-token", address + "?credential=ann:" + url.QueryEscape(secret), withUser(secret),
+	} {
 		u := newUser(t)
 		table := "lake." + u.connect(good) + ".private"
 		u.load(table, "SELECT 1 AS id", wayang.Create)
@@ -202,7 +204,9 @@ func TestLogins(t *testing.T) {
 			t.Errorf("the error shows a credential: %v", err)
 		}
 	}
-	for _, malformed := range []string{"iceberg+https://ann:wr0ng/x@host", address + "?tokn=wr0ng", withUser("wr0ng") + "?token=wr0ng"} {
+	for _, malformed := range []string{
+		"iceberg+https://ann:wr0ng/x@host", address + "?tokn=wr0ng", withUser("wr0ng") + "?token=wr0ng",
+	} {
 		err := newUser(t).Wayang.Connect("lake", malformed)
 		if err == nil || strings.Contains(err.Error(), "wr0ng") {
 			t.Errorf("%s gives %v", malformed, err)

@@ -93,6 +93,7 @@ func TestDefaults(t *testing.T) {
 	u.append(path, "SELECT 1 AS id")
 	point := object{"type": "struct", "fields": []object{{"id": 9, "name": "x", "type": "int", "initial-default": 4}}}
 	counts := object{"type": "map", "key-id": 10, "key": "string", "value-id": 11, "value": "int"}
+	oneCount := object{"keys": []any{"a"}, "values": []any{1}}
 	u.edit(path, func(m object) {
 		schema := m["schemas"].([]any)[0].(object)
 		schema["fields"] = append(schema["fields"].([]any),
@@ -101,7 +102,7 @@ func TestDefaults(t *testing.T) {
 			object{"id": 4, "name": "at", "type": "timestamptz", "initial-default": "2017-11-16T22:31:08.123456+00:00"},
 			object{"id": 5, "name": "raw", "type": "fixed[2]", "initial-default": "00FF"},
 			object{"id": 6, "name": "point", "type": point, "initial-default": object{}},
-			object{"id": 7, "name": "counts", "type": counts, "initial-default": object{"keys": []any{"a"}, "values": []any{1}}},
+			object{"id": 7, "name": "counts", "type": counts, "initial-default": oneCount},
 			object{"id": 8, "name": "later", "type": "unknown"})
 		m["last-column-id"], m["format-version"] = 11, 3
 	})
@@ -203,7 +204,8 @@ func TestWritersAtOnceLoseNothing(t *testing.T) {
 	}
 	writers.Wait()
 	u.Expect(u.read(path).Aggregate("count(*), sum(id)"), "13,78")
-	if lists := u.Glob(path, "metadata", "snap-*"); len(lists) != 13 || filepath.Base(u.newestFile(path)) != "v13.metadata.json" {
+	lists := u.Glob(path, "metadata", "snap-*")
+	if len(lists) != 13 || filepath.Base(u.newestFile(path)) != "v13.metadata.json" {
 		t.Errorf("there are %d manifest lists, and the hint names %s", len(lists), u.newestFile(path))
 	}
 }

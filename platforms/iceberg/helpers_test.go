@@ -47,7 +47,8 @@ func (u user) append(path, query string, partitionBy ...string) {
 // upsert goes by the column id, and takes a table of either format.
 func (u user) upsert(path, query string) {
 	u.Helper()
-	u.Check(u.Wayang.SQL(query).ToFile(path, wayang.WriteOptions{Mode: wayang.Upsert, Key: []string{"id"}}).Run(u.Context()))
+	options := wayang.WriteOptions{Mode: wayang.Upsert, Key: []string{"id"}}
+	u.Check(u.Wayang.SQL(query).ToFile(path, options).Run(u.Context()))
 }
 
 func (u user) expectSame(got, want *wayang.Table) {
@@ -125,10 +126,14 @@ var everyPartitioning = map[string]string{
 	"local": "local < TIMESTAMP '1970-01-01'", "instant": "instant = TIMESTAMPTZ '1970-01-01 00:00+00'",
 	"a name": `"a name" = 'é/ %='`, "raw": `raw = '\x00ff12'`, "code": "code = 'f79c3e09-677c-4bbd-a479-3f349cb78512'",
 
-	"year(day),month(local),day(instant)":                                          "day < DATE '1969-12-31' AND local >= TIMESTAMP '1969-10-01'",
-	"month(day),hour(local),year(instant)":                                         "local = TIMESTAMP '1969-11-20 07:59:59'",
-	"bucket(3, small),bucket(2, price),bucket(5, a name)":                          `small = -2 AND price = -2.5 AND "a name" = 'é/ %='`,
-	"bucket(4, day),bucket(4, instant),bucket(3, raw),bucket(3, code)":             `raw = '\x00ff12' AND day = DATE '1969-06-15'`,
+	"year(day),month(local),day(instant)": "day < DATE '1969-12-31' AND local >= TIMESTAMP '1969-10-01'",
+
+	"month(day),hour(local),year(instant)": "local = TIMESTAMP '1969-11-20 07:59:59'",
+
+	"bucket(3, small),bucket(2, price),bucket(5, a name)": `small = -2 AND price = -2.5 AND "a name" = 'é/ %='`,
+
+	"bucket(4, day),bucket(4, instant),bucket(3, raw),bucket(3, code)": `raw = '\x00ff12' AND day = DATE '1969-06-15'`,
+
 	"truncate(2, small),truncate(200, price),truncate(2, a name),truncate(3, raw)": `small < -1 AND price >= -2.5 AND "a name" > 'é'`,
 }
 

@@ -18,6 +18,9 @@ func (p *peer) scanned(scan string, args ...any) *wayang.Table {
 }
 
 func TestWithPyiceberg(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs a slow engine")
+	}
 	python := newUser(t).StartPython()
 	python.Do(`catalog.create_namespace("db")`)
 	runEach(t, python, map[string]func(*peer){

@@ -23,7 +23,9 @@ func TestWithSpark(t *testing.T) {
 	}
 	u := newUser(t)
 	args := []string{"-Xmx1500m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + t.TempDir()}
-	for _, name := range []string{"java.lang", "java.lang.invoke", "java.net", "java.nio", "java.util", "sun.nio.ch", "sun.util.calendar"} {
+	for _, name := range []string{
+		"java.lang", "java.lang.invoke", "java.net", "java.nio", "java.util", "sun.nio.ch", "sun.util.calendar",
+	} {
 		args = append(args, "--add-opens=java.base/"+name+"=ALL-UNNAMED")
 	}
 	spark := u.StartPeer("java", append(args, "-cp", u.Engine("SPARK_LAKE"), "testdata/SparkPeer.java")...)

@@ -72,7 +72,8 @@ func (w *lakeWrite) settleValues(given []operators.Field, named []operators.Colu
 			return fmt.Errorf("the column %q gets its default", field.Name)
 		case at < 0 || given[at].Type.Kind == operators.KindNull:
 		case !castsExactly(given[at].Type, field.Type):
-			return fmt.Errorf("the column %q is %s in the table, but %s in the rows", field.Name, field.Type, given[at].Type)
+			return fmt.Errorf("the column %q is %s in the table, but %s in the rows",
+				field.Name, field.Type, given[at].Type)
 		default:
 			sql = quoteName(named[at].Name)
 		}
@@ -141,14 +142,17 @@ func (s *session) fillLake(ctx context.Context, n *operators.Write, w *lakeWrite
 }
 
 // lakeRows returns the columns of the files with their names and ids, and then those that name the partitions.
-func (s *session) lakeRows(ctx context.Context, w *lakeWrite, input *connect.Relation) (*connect.Relation, []string, error) {
+func (s *session) lakeRows(
+	ctx context.Context, w *lakeWrite, input *connect.Relation,
+) (*connect.Relation, []string, error) {
 	fields := w.StoredFields()
 	var list, partitionBy []string
 	for i, field := range fields {
 		list = append(list, fmt.Sprintf("%s AS c%d", w.values[field.ID], i))
 	}
 	prefix := "p"
-	for slices.ContainsFunc(fields, func(f lake.Field) bool { return strings.HasPrefix(strings.ToLower(f.StoredName()), prefix) }) {
+	hasPrefix := func(f lake.Field) bool { return strings.HasPrefix(strings.ToLower(f.StoredName()), prefix) }
+	for slices.ContainsFunc(fields, hasPrefix) {
 		prefix += "p"
 	}
 	for i, sql := range w.partitions {

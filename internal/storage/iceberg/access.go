@@ -151,7 +151,9 @@ type vendedStore struct {
 }
 
 // withStore makes a request with the current credentials for a path.
-func withStore[T any](ctx context.Context, s vendedStore, path string, request func(platforms.Store) (T, error)) (T, error) {
+func withStore[T any](
+	ctx context.Context, s vendedStore, path string, request func(platforms.Store) (T, error),
+) (T, error) {
 	file := s.bucket
 	file.path = path
 	p, err := s.access.resolve(ctx, storeURL(file, s.access.configFor(ctx, file)))
@@ -163,7 +165,9 @@ func withStore[T any](ctx context.Context, s vendedStore, path string, request f
 }
 
 func (s vendedStore) Stat(ctx context.Context, path string) (platforms.StoreEntry, error) {
-	return withStore(ctx, s, path, func(store platforms.Store) (platforms.StoreEntry, error) { return store.Stat(ctx, path) })
+	return withStore(ctx, s, path, func(store platforms.Store) (platforms.StoreEntry, error) {
+		return store.Stat(ctx, path)
+	})
 }
 
 func (s vendedStore) List(ctx context.Context, folder string) ([]platforms.StoreEntry, error) {

@@ -80,7 +80,8 @@ func writeAvro[T any](recordType object, header map[string]string, records []*T)
 		properties[key] = []byte(value)
 	}
 	var file bytes.Buffer
-	writer, err := ocf.NewWriter(&file, parsed, ocf.WithCodec(ocf.DeflateCodec(flate.BestSpeed)), ocf.WithMetadata(properties))
+	writer, err := ocf.NewWriter(&file, parsed,
+		ocf.WithCodec(ocf.DeflateCodec(flate.BestSpeed)), ocf.WithMetadata(properties))
 	if err != nil {
 		return nil, err
 	}

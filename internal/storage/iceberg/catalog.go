@@ -165,7 +165,8 @@ func (h *hostedTable) draft(ctx context.Context, wish *metadata, trial bool) (*v
 }
 
 func (h *hostedTable) ensureNamespace(ctx context.Context, namespace []string) error {
-	if len(namespace) == 0 || rest.StatusOf(h.client.Get(ctx, rest.Path{Namespace: namespace}, nil)) != http.StatusNotFound {
+	look := func() error { return h.client.Get(ctx, rest.Path{Namespace: namespace}, nil) }
+	if len(namespace) == 0 || rest.StatusOf(look()) != http.StatusNotFound {
 		return nil // any other fault shows in the next request
 	}
 	err := h.ensureNamespace(ctx, namespace[:len(namespace)-1])
@@ -173,7 +174,7 @@ func (h *hostedTable) ensureNamespace(ctx context.Context, namespace []string) e
 		return err
 	}
 	err = h.client.Post(ctx, rest.Path{}, object{"namespace": namespace, "properties": object{}}, nil)
-	if err != nil && h.client.Get(ctx, rest.Path{Namespace: namespace}, nil) != nil { // a rival may have been quicker
+	if err != nil && look() != nil { // a rival may have been quicker
 		return fmt.Errorf("creating its namespace: %w", err)
 	}
 	return nil

@@ -29,16 +29,16 @@ func requirements(base *version, u *update) []object {
 	if base.isDraft {
 		return []object{{"type": "assert-create"}}
 	}
-	required := []object{{"type": "assert-table-uuid", "uuid": base.UUID}}
+	list := []object{{"type": "assert-table-uuid", "uuid": base.UUID}}
 	if base.current() == nil {
-		required = append(required, object{"type": "assert-ref-snapshot-id", "ref": mainBranch, "snapshot-id": nil})
+		list = append(list, object{"type": "assert-ref-snapshot-id", "ref": mainBranch, "snapshot-id": nil})
 	}
 	for name, r := range base.Refs {
 		if name == mainBranch || u.snapshot == nil {
-			required = append(required, object{"type": "assert-ref-snapshot-id", "ref": name, "snapshot-id": r.SnapshotID})
+			list = append(list, object{"type": "assert-ref-snapshot-id", "ref": name, "snapshot-id": r.SnapshotID})
 		}
 	}
-	return append(required,
+	return append(list,
 		object{"type": "assert-current-schema-id", "current-schema-id": base.CurrentSchemaID},
 		object{"type": "assert-last-assigned-field-id", "last-assigned-field-id": base.LastColumnID},
 		object{"type": "assert-default-spec-id", "default-spec-id": base.DefaultSpecID})

@@ -119,7 +119,8 @@ func redefine(base *view, wanted lake.Proposal) (*view, error) {
 	case len(own) == 0:
 		return nil, errors.New("the table is not partitioned; leave out partition_by")
 	default:
-		return nil, fmt.Errorf("the table is partitioned by %s; say so in partition_by, or leave that out", strings.Join(own, ", "))
+		return nil, fmt.Errorf("the table is partitioned by %s; say so in partition_by, or leave that out",
+			strings.Join(own, ", "))
 	}
 }
 

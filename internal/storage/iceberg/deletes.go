@@ -118,8 +118,8 @@ func (d *deleteFile) mayDeleteFrom(data *entry) bool {
 	for _, field := range d.compared {
 		ours, theirs := d.File.Column(field), data.File.Column(field)
 		mayShareNull := ours.Nulls != 0 && theirs.Nulls != 0
-		values := lake.Range{Min: ours.Min, Max: ours.Max}
-		if !mayShareNull && !field.Type.IsFloat() && !values.Overlaps(field.Type, lake.Range{Min: theirs.Min, Max: theirs.Max}) {
+		values, others := lake.Range{Min: ours.Min, Max: ours.Max}, lake.Range{Min: theirs.Min, Max: theirs.Max}
+		if !mayShareNull && !field.Type.IsFloat() && !values.Overlaps(field.Type, others) {
 			return false
 		}
 	}
@@ -136,6 +136,9 @@ func (d *deleteFile) findColumns(w *view) error {
 		path := w.pathTo(id)
 		if path == nil {
 			return fmt.Errorf("these equality deletes compare the field %d, which no schema of the table has", id)
+		}
+		if field := path[len(path)-1]; field.Type.Kind == operators.KindUnsupported {
+			return fmt.Errorf("these equality deletes compare %q, whose type %s is not supported", field.Name, field.Type)
 		}
 		if len(path) == 1 {
 			d.compared = append(d.compared, path[0])

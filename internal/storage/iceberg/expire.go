@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/wayang/wayang/internal/storage/lake"
@@ -28,11 +29,11 @@ func (t *table) Expire(ctx context.Context, before time.Time) (*lake.Expiry, err
 	expired := slices.DeleteFunc(slices.Clone(old.Snapshots), func(s *snapshot) bool {
 		return latest.snapshotsByID[s.ID] != nil
 	})
-	needed, err := t.filesOf(ctx, latest, latest.Snapshots)
+	needed, err := t.usageOf(ctx, latest, latest.Snapshots)
 	if err != nil {
 		return nil, err
 	}
-	given, err := t.filesOf(ctx, old, expired)
+	given, err := t.usageOf(ctx, old, expired)
 	if err != nil {
 		return nil, err
 	}
@@ -121,60 +122,76 @@ func (m *metadata) retained() map[int64]bool {
 	return kept
 }
 
-// fileSet has the files that some snapshots need, by their names.
-type fileSet struct{ rows, metadata map[string]place.Place }
+// fileSet has files by their keys.
+type fileSet map[string]place.Place
 
-func (t *table) filesOf(ctx context.Context, v *version, snapshots []*snapshot) (fileSet, error) {
-	var metadataURIs, rowURIs []string
-	manifests := map[string]*manifest{}
-	for _, s := range snapshots {
-		list, err := t.manifestsOf(ctx, v, s)
-		if err != nil {
-			return fileSet{}, err
-		}
-		for _, m := range list {
-			manifests[m.Path] = m
-		}
-		if s.ManifestList != "" {
-			metadataURIs = append(metadataURIs, s.ManifestList)
-		}
-		for _, file := range slices.Concat(v.Statistics, v.PartitionStatistics) {
-			if file.SnapshotID == s.ID {
-				metadataURIs = append(metadataURIs, file.Path)
-			}
-		}
-	}
-	entries, err := t.entriesOf(ctx, v, slices.Collect(maps.Values(manifests)))
-	if err != nil {
-		return fileSet{}, err
-	}
-	for _, e := range entries {
-		rowURIs = append(rowURIs, e.File.Path)
-	}
-	var set fileSet
-	set.rows, err = v.findAll(ctx, rowURIs)
-	if err != nil {
-		return set, err
-	}
-	set.metadata, err = v.findAll(ctx, slices.AppendSeq(metadataURIs, maps.Keys(manifests)))
-	return set, err
+// usage is the files that some snapshots use. It is safe for concurrent use.
+type usage struct {
+	mu             sync.Mutex
+	rows, metadata fileSet
 }
 
-func (l *locations) findAll(ctx context.Context, uris []string) (map[string]place.Place, error) {
-	files := map[string]place.Place{}
-	for _, uri := range uris {
-		file, err := l.find(ctx, uri)
-		if err != nil {
-			return nil, err
-		}
-		files[file.Name(file.Path)] = file
+// add reports whether a file is new to one of the two sets.
+func (u *usage) add(ctx context.Context, v *version, set fileSet, uri string) (bool, error) {
+	file, err := v.find(ctx, uri)
+	if err != nil {
+		return false, err
 	}
-	return files, nil
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	_, known := set[file.Key()]
+	if !known {
+		set[file.Key()] = file
+	}
+	return !known, nil
+}
+
+// usageOf keeps only the names of files, since the manifests of a long history do not fit in memory together.
+func (t *table) usageOf(ctx context.Context, v *version, snapshots []*snapshot) (*usage, error) {
+	u := &usage{rows: fileSet{}, metadata: fileSet{}}
+	return u, place.Each(ctx, snapshots, func(s *snapshot) error {
+		for _, uri := range v.ownMetadata(s) {
+			_, err := u.add(ctx, v, u.metadata, uri)
+			if err != nil {
+				return err
+			}
+		}
+		manifests, err := t.readList(ctx, v, s)
+		for i := 0; i < len(manifests) && err == nil; i++ {
+			err = t.addManifest(ctx, v, u, manifests[i])
+		}
+		return err
+	})
+}
+
+// ownMetadata returns the URIs of a snapshot's manifest list and statistics.
+func (m *metadata) ownMetadata(s *snapshot) (uris []string) {
+	if s.ManifestList != "" {
+		uris = append(uris, s.ManifestList)
+	}
+	for _, file := range slices.Concat(m.Statistics, m.PartitionStatistics) {
+		if file.SnapshotID == s.ID {
+			uris = append(uris, file.Path)
+		}
+	}
+	return uris
+}
+
+func (t *table) addManifest(ctx context.Context, v *version, u *usage, m *manifest) error {
+	isNew, err := u.add(ctx, v, u.metadata, m.Path)
+	if !isNew || m.isEmpty() {
+		return err
+	}
+	entries, err := t.readManifest(ctx, v, m)
+	for i := 0; i < len(entries) && err == nil; i++ {
+		_, err = u.add(ctx, v, u.rows, entries[i].File.Path)
+	}
+	return err
 }
 
 // ownFiles returns those of some files that are not needed, and lie in the table's own folders. Any other file was
 // imported, or belongs to the table of which this one is a copy.
-func (v *version) ownFiles(ctx context.Context, files, needed map[string]place.Place) []place.Place {
+func (v *version) ownFiles(ctx context.Context, files, needed fileSet) []place.Place {
 	folders := []place.Place{v.folder}
 	for _, property := range []string{"write.data.path", "write.metadata.path"} {
 		folder, err := v.subfolder(ctx, v.Properties[property], metadataFolder)

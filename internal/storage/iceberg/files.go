@@ -102,26 +102,28 @@ func entryOf(file *lake.File) *entry { return file.Private.(*entry) }
 
 // manifestsOf returns the manifests of a snapshot, which may be nil. The caller must not change them.
 func (t *table) manifestsOf(ctx context.Context, v *version, s *snapshot) ([]*manifest, error) {
-	switch {
-	case s == nil:
+	if s == nil {
 		return nil, nil
+	}
+	return t.lists.Get(strconv.FormatInt(s.ID, 10), func() ([]*manifest, error) { return t.readList(ctx, v, s) })
+}
+
+func (t *table) readList(ctx context.Context, v *version, s *snapshot) ([]*manifest, error) {
+	switch {
 	case s.KeyID != "":
 		return nil, t.wrap(errEncrypted)
 	case s.ManifestList == "" && s.Manifests == nil:
 		return nil, t.wrap(fmt.Errorf("snapshot %d has no manifest list", s.ID))
+	case s.ManifestList == "":
+		return describeManifests(ctx, v, s)
 	}
-	return t.lists.get(strconv.FormatInt(s.ID, 10), func() ([]*manifest, error) {
-		if s.ManifestList == "" {
-			return describeManifests(ctx, v, s)
+	return parseFile(ctx, v, s.ManifestList, "manifest list", func(data []byte) ([]*manifest, error) {
+		manifests, err := parseManifestList(data)
+		files, _ := s.total("total-data-files")
+		if err == nil && len(manifests) == 0 && files > 0 { // it was cut off after its header
+			err = errors.New("it is empty, but its snapshot has files")
 		}
-		return parseFile(ctx, v, s.ManifestList, "manifest list", func(data []byte) ([]*manifest, error) {
-			manifests, err := parseManifestList(data)
-			files, _ := s.total("total-data-files")
-			if err == nil && len(manifests) == 0 && files > 0 { // it was cut off after its header
-				err = errors.New("it is empty, but its snapshot has files")
-			}
-			return manifests, err
-		})
+		return manifests, err
 	})
 }
 
@@ -144,33 +146,28 @@ func describeManifests(ctx context.Context, v *version, s *snapshot) ([]*manifes
 
 // entriesOf returns the files of some manifests, the oldest first. The caller must not change the entries.
 func (t *table) entriesOf(ctx context.Context, v *version, manifests []*manifest) ([]*entry, error) {
-	read := func(m *manifest) ([]*entry, error) {
-		if len(m.KeyMetadata) > 0 {
-			return nil, t.wrap(errEncrypted)
-		}
+	read := make([][]*entry, len(manifests))
+	err := place.EachOf(ctx, len(manifests), func(i int) (err error) {
+		m := manifests[i]
 		// A manifest gets its first row id when the table moves to version 3.
 		key := m.Path + " " + strconv.FormatBool(m.FirstRowID != nil)
-		return t.manifests.get(key, func() ([]*entry, error) {
-			return parseFile(ctx, v, m.Path, "manifest", func(data []byte) ([]*entry, error) { return parseManifest(m, data) })
-		})
-	}
-	err := place.Each(ctx, manifests, func(m *manifest) error {
-		_, err := read(m)
+		read[i], err = t.manifests.Get(key, func() ([]*entry, error) { return t.readManifest(ctx, v, m) })
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	var all []*entry
-	for _, m := range slices.Backward(manifests) { // writers put new manifests first
-		entries, err := read(m)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, entries...)
-	}
+	slices.Reverse(read) // writers put new manifests first
+	all := slices.Concat(read...)
 	slices.SortStableFunc(all, func(a, b *entry) int { return cmp.Compare(*a.SequenceNumber, *b.SequenceNumber) })
 	return all, nil
+}
+
+func (t *table) readManifest(ctx context.Context, v *version, m *manifest) ([]*entry, error) {
+	if len(m.KeyMetadata) > 0 {
+		return nil, t.wrap(errEncrypted)
+	}
+	return parseFile(ctx, v, m.Path, "manifest", func(data []byte) ([]*entry, error) { return parseManifest(m, data) })
 }
 
 // parseFile reads a file of metadata, which is of the given kind.

@@ -40,7 +40,7 @@ func (f *folder) swap(ctx context.Context, base *version, u *update) error {
 	}
 	err = f.advanceHint(context.WithoutCancel(ctx), number)
 	if err != nil {
-		platforms.Warn(ctx, fmt.Sprintf("the commit was made, but some programs will not see it until the next one: %v", err))
+		platforms.Warn(ctx, fmt.Sprintf("the commit was made, but some programs will not see it yet: %v", err))
 	}
 	return nil
 }

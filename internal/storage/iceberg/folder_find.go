@@ -86,7 +86,7 @@ func (f *folder) newest(ctx context.Context) (*version, error) {
 		}
 		v, err := readVersion(ctx, f.place.At(file.Path))
 		if err != nil {
-			return nil, explainMissing(f.place.At(file.Path), err)
+			return nil, err
 		}
 		v.file = file
 		if !slices.ContainsFunc(heads, func(head *version) bool { return head.supersedes(v) }) {
@@ -142,7 +142,7 @@ func (v *version) supersedes(other *version) bool {
 
 // readVersion reads a metadata file, and leaves its locations to the caller.
 func readVersion(ctx context.Context, file place.Place) (*version, error) {
-	text, _, err := file.ReadFile(ctx, file.Path)
+	text, err := readFile(ctx, file)
 	if err != nil {
 		return nil, err
 	}

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"net/url"
 	"os"
 	"path"
 	"strings"
 
+	"github.com/wayang/wayang/internal/storage/formats"
+	"github.com/wayang/wayang/internal/storage/lake"
 	"github.com/wayang/wayang/internal/storage/place"
 )
 
@@ -156,18 +158,35 @@ func (l *locations) subfolder(ctx context.Context, property, usual string) (plac
 	return l.find(ctx, strings.TrimRight(property, "/"))
 }
 
-// readFile returns the bytes of a file that the metadata names.
-func readFile(ctx context.Context, file place.Place) ([]byte, error) {
-	data, _, err := file.ReadFile(ctx, file.Path)
-	return data, explainMissing(file, err)
+// readPart returns some bytes of a file that the metadata names.
+func readPart(ctx context.Context, file formats.File, offset, size int64) ([]byte, error) {
+	const most = 1 << 30
+	switch {
+	case offset < 0 || size < 0 || size > file.Size-offset:
+		return nil, fmt.Errorf("%s: the file is shorter than the table's metadata says", file.Name)
+	case size > most:
+		return nil, fmt.Errorf("%s: the file is larger than 1 GiB", file.Name)
+	}
+	contents, err := file.Open(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Name, err)
+	}
+	defer contents.Close()
+	data := make([]byte, size)
+	_, err = io.ReadFull(io.NewSectionReader(contents, offset, size), data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Name, err)
+	}
+	return data, nil
 }
 
-// explainMissing keeps a missing file from being taken for a missing table.
-func explainMissing(file place.Place, err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return file.Wrap(file.Path, errors.New("the table needs this file, but it is missing"))
+// readFile is [readPart] for all of a file. A missing file is not taken for a missing table.
+func readFile(ctx context.Context, p place.Place) ([]byte, error) {
+	file, err := lake.OpenFile(ctx, p)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	return readPart(ctx, file, 0, file.Size)
 }
 
 // writeFile writes a file under a name that no other writer uses.

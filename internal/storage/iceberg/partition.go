@@ -75,7 +75,8 @@ func (p *partitioning) checkWritable() error {
 		return nil
 	}
 	field := p.stored[at]
-	return fmt.Errorf("writing with the transform %s of the partition field %q is not supported", field.Transform, field.Name)
+	return fmt.Errorf("writing with the transform %s of the partition field %q is not supported",
+		field.Transform, field.Name)
 }
 
 // values converts the partition of a manifest's entry.

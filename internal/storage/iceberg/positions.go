@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/wayang/wayang/internal/storage/lake"
@@ -21,7 +20,9 @@ var positionFields = []lake.Field{
 
 // markPositions marks the rows that a file of position deletes takes from one data file.
 func (d *deleteFile) markPositions(ctx context.Context, dataPath string, deleted vector.Bitmap, rows int64) error {
-	positions, err := d.table.positions.get(d.File.Path, func() (map[string][]int64, error) { return d.readPositions(ctx) })
+	positions, err := d.table.positions.Get(d.File.Path, func() (map[string][]int64, error) {
+		return d.readPositions(ctx)
+	})
 	if err != nil {
 		return err
 	}
@@ -55,32 +56,15 @@ func (d *deleteFile) readPositions(ctx context.Context) (map[string][]int64, err
 	return byPath, err
 }
 
-// markVector marks the rows of a deletion vector.
+// markVector marks the rows of a deletion vector, which is a part of a Puffin file.
 func (d *deleteFile) markVector(ctx context.Context, deleted vector.Bitmap, rows int64) error {
-	blob, err := d.readBlob(ctx)
+	file, err := lake.OpenFile(ctx, d.file.Place)
 	if err != nil {
-		return explainMissing(d.file.Place, d.wrap(err))
+		return err
+	}
+	blob, err := readPart(ctx, file, *d.File.ContentOffset, *d.File.ContentSize)
+	if err != nil {
+		return err
 	}
 	return d.wrap(deletionvector.MarkFramed(blob, deleted, rows))
-}
-
-// readBlob reads the deletion vector's part of its Puffin file.
-func (d *deleteFile) readBlob(ctx context.Context) ([]byte, error) {
-	file := d.file.Place
-	stored, err := file.Store.Stat(ctx, file.Path)
-	if err != nil {
-		return nil, err
-	}
-	offset, size := *d.File.ContentOffset, *d.File.ContentSize
-	if offset < 0 || size < 0 || size > stored.Size-offset {
-		return nil, errors.New("the deletion vector lies outside the file")
-	}
-	reader, err := file.Open(ctx, stored)
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Close()
-	blob := make([]byte, size)
-	_, err = io.ReadFull(io.NewSectionReader(reader, offset, size), blob)
-	return blob, err
 }

@@ -72,7 +72,9 @@ func (t *dataType) UnmarshalJSON(text []byte) error {
 	t.Name, t.Members = nested.Type, nested.Fields
 	switch t.Name {
 	case listType:
-		t.Members = []member{{ID: nested.ElementID, Name: "element", Required: nested.ElementRequired, Type: nested.Element}}
+		t.Members = []member{
+			{ID: nested.ElementID, Name: "element", Required: nested.ElementRequired, Type: nested.Element},
+		}
 	case mapType:
 		t.Members = []member{
 			{ID: nested.KeyID, Name: "key", Required: true, Type: nested.Key},

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/wayang/wayang/internal/base/memo"
 	"github.com/wayang/wayang/internal/base/suggest"
 	"github.com/wayang/wayang/internal/storage/lake"
 )
@@ -42,9 +43,9 @@ type table struct {
 	name, identity string
 	catalog        catalog
 
-	lists     memo[[]*manifest]        // by snapshot
-	manifests memo[[]*entry]           // by path
-	positions memo[map[string][]int64] // of each data file, by the path of the delete file
+	lists     memo.Map[[]*manifest]        // by snapshot
+	manifests memo.Map[[]*entry]           // by path
+	positions memo.Map[map[string][]int64] // of each data file, by the path of the delete file
 
 	keepsNanos atomic.Bool // the table was seen to have format version 3
 
@@ -117,7 +118,7 @@ func (m *metadata) choose(at lake.AsOf) (*snapshot, *schema, error) {
 	s := m.snapshotsByID[id]
 	switch {
 	case s == nil && id != noSnapshot:
-		return nil, nil, fmt.Errorf("the table has no snapshot %d, or it has expired; wayang table history lists the ids", id)
+		return nil, nil, fmt.Errorf("the table has no snapshot %d; wayang table history lists those it keeps", id)
 	case s == nil || isHead || s.SchemaID == nil:
 		return s, m.currentSchema(), nil
 	case m.schema(*s.SchemaID) == nil:
@@ -158,27 +159,4 @@ func (t *table) History(ctx context.Context) ([]lake.Version, error) {
 	}
 	slices.SortStableFunc(history, func(a, b lake.Version) int { return b.Time.Compare(a.Time) })
 	return history, nil
-}
-
-// memo keeps what was read from files that never change. The zero value is ready, and safe for concurrent use.
-type memo[V any] struct{ cells sync.Map }
-
-type cell[V any] struct {
-	sync.Mutex
-	value V
-	known bool
-}
-
-// get calls read unless an earlier call for the key has succeeded.
-func (m *memo[V]) get(key string, read func() (V, error)) (V, error) {
-	found, _ := m.cells.LoadOrStore(key, &cell[V]{})
-	c := found.(*cell[V])
-	c.Lock()
-	defer c.Unlock()
-	var err error
-	if !c.known {
-		c.value, err = read()
-		c.known = err == nil
-	}
-	return c.value, err
 }

@@ -3,7 +3,6 @@ package iceberg
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/wayang/wayang/internal/storage/lake"
@@ -69,5 +68,5 @@ func (t *table) apply(ctx context.Context, base *version, u *update) error {
 		return failure
 	}
 	// The cause is not wrapped, since it may be one for which a job is run again.
-	return fmt.Errorf("%s: the commit may or may not have been made, so check the table's history: %s", t.name, failure.Error())
+	return t.wrap(errors.New("the commit may or may not have been made, so check the table's history: " + failure.Error()))
 }

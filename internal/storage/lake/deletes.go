@@ -22,7 +22,7 @@ func (r *reader) deletedRows(ctx context.Context, files []*File) ([]vector.Bitma
 	deleted := make([]vector.Bitmap, len(files))
 	err := place.EachOf(ctx, len(files), func(i int) (err error) {
 		if files[i].hasDeletes() {
-			deleted[i], err = r.deleted.get(files[i].key(), func() (vector.Bitmap, error) { return r.mark(ctx, files[i]) })
+			deleted[i], err = r.deleted.Get(files[i].key(), func() (vector.Bitmap, error) { return r.mark(ctx, files[i]) })
 		}
 		return err
 	})
@@ -67,7 +67,7 @@ func (r *reader) markEqual(ctx context.Context, file *File, deletes []*EqualityD
 	sets := make([]map[string]bool, len(deletes))
 	for i, d := range deletes {
 		var err error
-		sets[i], err = r.equality.get(d.Place.Key(), func() (map[string]bool, error) {
+		sets[i], err = r.equality.Get(d.Place.Key(), func() (map[string]bool, error) {
 			set := map[string]bool{}
 			return set, eachKey(ctx, mapping, &File{Place: d.Place}, func(key []byte) { set[string(key)] = true })
 		})

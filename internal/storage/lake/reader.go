@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"sync"
 
+	"github.com/wayang/wayang/internal/base/memo"
 	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/formats/parquet"
 	"github.com/wayang/wayang/internal/storage/place"
@@ -25,35 +25,14 @@ type reader struct {
 	table   string
 	mapping parquet.Mapping
 
-	footers  once[parquet.Footer]  // by path
-	deleted  once[vector.Bitmap]   // by path
-	equality once[map[string]bool] // by the path of a file of equality deletes
+	footers  memo.Map[parquet.Footer]  // by path
+	deleted  memo.Map[vector.Bitmap]   // by path
+	equality memo.Map[map[string]bool] // by the path of a file of equality deletes
 }
 
 // newReader reads a snapshot's files as some fields, which may be wider than its own.
 func newReader(table string, s *Snapshot, fields []Field) *reader {
 	return &reader{table: table, mapping: parquet.Mapping{Columns: fields, ByName: s.MatchByName}}
-}
-
-// once keeps what has been loaded for each key. It keeps no failure, which may be that of one caller's context.
-type once[T any] struct{ entries sync.Map }
-
-type onceEntry[T any] struct {
-	mu     sync.Mutex
-	value  T
-	loaded bool
-}
-
-func (o *once[T]) get(key string, load func() (T, error)) (_ T, err error) {
-	stored, _ := o.entries.LoadOrStore(key, new(onceEntry[T]))
-	entry := stored.(*onceEntry[T])
-	entry.mu.Lock()
-	defer entry.mu.Unlock()
-	if !entry.loaded {
-		entry.value, err = load()
-		entry.loaded = err == nil
-	}
-	return entry.value, err
 }
 
 // OpenFile prepares to read a file that a table's metadata names. Its errors name the file.
@@ -76,7 +55,7 @@ func readFooter(
 }
 
 func (r *reader) footer(ctx context.Context, file *File) (parquet.Footer, error) {
-	return r.footers.get(file.Place.Key(), func() (parquet.Footer, error) {
+	return r.footers.Get(file.Place.Key(), func() (parquet.Footer, error) {
 		footer, err := readFooter(ctx, r.mapping, file.Place, file.constants(r.mapping.Columns))
 		if err == nil && file.Rows != Unknown && footer.Rows() != file.Rows {
 			err = fmt.Errorf("the file has %d rows, but the table records %d", footer.Rows(), file.Rows)

@@ -48,7 +48,9 @@ func (s *Source) CheckShares(ctx context.Context, fields []int, reach Reach) err
 
 // Shares divides the files that a scan needs. It returns those that an engine can read, and a scan of the others, which
 // is nil if there are none.
-func (s *Source) Shares(ctx context.Context, request platforms.ScanRequest, reach Reach) ([]*Share, platforms.Scanner, error) {
+func (s *Source) Shares(
+	ctx context.Context, request platforms.ScanRequest, reach Reach,
+) ([]*Share, platforms.Scanner, error) {
 	files, err := s.prunedFiles(ctx, request.Bounds)
 	if err != nil {
 		return nil, nil, err
@@ -79,7 +81,7 @@ func (s *Source) Shares(ctx context.Context, request platforms.ScanRequest, reac
 		if deleted != nil {
 			file.Deleted = deleted[i]
 		}
-		key := fmt.Sprintf("%q", fmt.Sprint(columns[i]))
+		key := shareKey(columns[i])
 		if alike[key] == nil {
 			alike[key] = &Share{Columns: columns[i]}
 			shares = append(shares, alike[key])
@@ -93,8 +95,18 @@ func (s *Source) Shares(ctx context.Context, request platforms.ScanRequest, reac
 	return shares, rest, err
 }
 
+func shareKey(columns []parquet.StoredColumn) string {
+	var key []byte
+	for _, column := range columns {
+		key = fmt.Appendf(key, "%q %s,", column.Name, column.Type)
+	}
+	return string(key)
+}
+
 // share fails with an [unsharedError] for a file that the engine cannot read.
-func (s *Source) share(ctx context.Context, file *File, fields []int, reach Reach) (*SharedFile, []parquet.StoredColumn, error) {
+func (s *Source) share(
+	ctx context.Context, file *File, fields []int, reach Reach,
+) (*SharedFile, []parquet.StoredColumn, error) {
 	address, err := file.Place.Address(file.Place.Path)
 	if err == nil {
 		err = reach(address)
@@ -102,7 +114,7 @@ func (s *Source) share(ctx context.Context, file *File, fields []int, reach Reac
 	if err != nil {
 		return nil, nil, unsharedError{err}
 	}
-	stored, err := s.stored.get(file.Place.Key(), func() ([]parquet.StoredColumn, error) {
+	stored, err := s.stored.Get(file.Place.Key(), func() ([]parquet.StoredColumn, error) {
 		return storedColumns(ctx, s.reader.mapping, file.Place)
 	})
 	if err != nil {

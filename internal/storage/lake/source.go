@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/wayang/wayang/internal/base/memo"
 	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/formats/parquet"
 	"github.com/wayang/wayang/operators"
@@ -23,7 +24,7 @@ type Source struct {
 	session *Session
 	except  *Snapshot // whose files are left out; may be nil
 	reader  *reader
-	stored  once[[]parquet.StoredColumn] // by path
+	stored  memo.Map[[]parquet.StoredColumn] // by path
 
 	mu         sync.Mutex
 	all        []*File // once every file has been listed

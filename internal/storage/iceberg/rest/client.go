@@ -72,7 +72,8 @@ func (c *Client) Config(ctx context.Context) (map[string]string, error) {
 	err := c.read(ctx, address, &reply)
 	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Status == http.StatusNotFound {
 		// It is not wrapped, since it says nothing about a table.
-		return nil, fmt.Errorf("%s has no such catalog; check the URL's path and its option warehouse (%s)", c.base, refusal.Error())
+		return nil, fmt.Errorf("%s has no such catalog; check the URL's path and its option warehouse (%s)",
+			c.base, refusal.Message)
 	}
 	if err != nil {
 		return nil, err

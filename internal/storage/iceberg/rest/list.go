@@ -65,7 +65,8 @@ func (c *Client) contents(ctx context.Context, namespace []string) (listing, err
 	}
 	// A catalog without nested namespaces refuses the question, or ignores the parent.
 	children, err := c.list(ctx, Path{}, "parent="+strings.Join(escapeEach(namespace), separator(config)))
-	if err != nil && !isStatus(err, http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusNotAcceptable) {
+	declined := isStatus(err, http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusNotAcceptable)
+	if err != nil && !declined {
 		return found, err
 	}
 	found.Namespaces = slices.DeleteFunc(children.Namespaces, func(child []string) bool {
