@@ -87,6 +87,13 @@ type LazyReader interface {
 	Load(column int, rows []int32) (*vector.Vector, error)
 }
 
+// RangeReader is a [MorselReader] that may know what the values of a morsel lie between.
+type RangeReader interface {
+	// Range returns two values between which all of a column's values lie in the morsel of the latest batch. Both are
+	// nil if that is not known, or if any value may be NULL.
+	Range(column int) (least, greatest operators.Value)
+}
+
 // Summarizer is a [Source] that knows some aggregates of its fields without reading their rows.
 type Summarizer interface {
 	// Summarize returns what is known exactly about a field.

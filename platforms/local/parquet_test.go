@@ -71,19 +71,22 @@ func TestFiltersOverParquet(t *testing.T) {
 				terms = append(terms, filter.Predicate)
 			}
 		}
+		if g.chance() { // which leaves some files whole
+			terms = append(terms, fn(pick(g, op.Less, op.GreaterOrEqual), scan.Cols[0].Ref(), op.Int(40*g.Int64N(90))))
+		}
 		return g.someColumns(op.Where(scan, terms...))
 	})
 }
 
 func TestTopNOverParquet(t *testing.T) {
-	overParquet(t, 80, true, func(g generator, scan *op.Scan) op.Node {
+	overParquet(t, 100, true, func(g generator, scan *op.Scan) op.Node {
 		key, id := pick(g, scan.Cols[:7]...), scan.Cols[0]
 		sorted := &op.Sort{Input: g.sometimesFiltered(scan), Keys: g.directions(key)}
 		limit := &op.Limit{Input: sorted, Offset: g.Int64N(3), Count: pick[int64](g, 1, 10, 300)}
 		if g.chance() { // ties may come in any order, so only the key is shown
 			return &op.Project{Input: limit, Items: op.PassThrough([]op.Column{key})}
 		}
-		sorted.Keys = append(sorted.Keys, g.directions(id)...)
+		sorted.Keys = append(sorted.Keys, g.directions(pick(g, scan.Cols[1:]...), id)[g.IntN(2):]...)
 		return limit
 	})
 }

@@ -106,6 +106,16 @@ func (v *Vector) AppendNull() {
 	v.SetNull(v.Len - 1)
 }
 
+// Blank makes v hold n NULLs. It must hold nothing but NULLs already, which are kept.
+func (v *Vector) Blank(n int) {
+	if v.Len > n {
+		v.Reset()
+	}
+	for v.Len < n {
+		v.AppendNull()
+	}
+}
+
 // AppendValue adds a value of the vector's type. It has no place on a hot path.
 func (v *Vector) AppendValue(value operators.Value) {
 	switch value := value.(type) {

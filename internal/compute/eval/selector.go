@@ -155,18 +155,24 @@ func selectAll(input *scope, selectors []selector) selector {
 // selectAny shows each selector only the rows that none before it passed.
 func selectAny(selectors []selector) selector {
 	var rest, out []int32
-	var s sieve
+	var passes []int32 // for each row of the batch, 1 or 0
 	return func(batch *vector.Batch, rows []int32) ([]int32, error) {
-		open := rows
-		for i := 0; i < len(selectors) && len(open) > 0; i++ {
+		clear(resize(&passes, batch.Len))
+		for i, open := 0, rows; i < len(selectors) && len(open) > 0; i++ {
 			passed, err := selectors[i](batch, open)
 			if err != nil {
 				return nil, err
 			}
-			if len(passed) > 0 {
-				open = s.without(open, passed, resize(&rest, len(open)))
+			if len(passed) == len(rows) {
+				return passed, nil
+			}
+			for _, row := range passed {
+				passes[row] = 1
+			}
+			if len(passed) > 0 && i+1 < len(selectors) {
+				open = selectEqual(passes, 0, open, resize(&rest, len(open)))
 			}
 		}
-		return s.without(rows, open, resize(&out, len(rows))), nil
+		return selectEqual(passes, 1, rows, resize(&out, len(rows))), nil
 	}
 }

@@ -106,6 +106,15 @@ func (w *lazyKeyedWorker) NextLazy(ctx context.Context) (*vector.Batch, int, err
 	return w.withKeys(w.lazy.NextLazy(ctx))
 }
 
+// Range implements [platforms.RangeReader].
+func (w *lazyKeyedWorker) Range(column int) (least, greatest operators.Value) {
+	ranged, ok := w.lazy.(platforms.RangeReader)
+	if !ok || w.keys[column] != nil {
+		return nil, nil
+	}
+	return ranged.Range(w.positions[column])
+}
+
 func (w *lazyKeyedWorker) Load(column int, rows []int32) (*vector.Vector, error) {
 	return w.lazy.Load(w.positions[column], rows)
 }

@@ -120,12 +120,7 @@ func (c *columnReader) assemble(n int) (*vector.Vector, error) {
 }
 
 func (c *columnReader) nulls(n int) *vector.Vector {
-	if c.out.Len > n {
-		c.out.Reset()
-	}
-	for c.out.Len < n {
-		c.out.AppendNull()
-	}
+	c.out.Blank(n)
 	return c.out
 }
 

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -15,11 +16,12 @@ import (
 )
 
 const (
-	magic          = "PAR1"
-	encryptedMagic = "PARE"
-	createdBy      = "wayang"
-	trailerBytes   = 8         // the footer's length, and the magic
-	tailBytes      = 128 << 10 // most footers fit, and then take one read
+	magic           = "PAR1"
+	encryptedMagic  = "PARE"
+	createdBy       = "wayang"
+	trailerBytes    = 8         // the footer's length, and the magic
+	remoteTailBytes = 128 << 10 // most footers fit, and then take one request
+	localTailBytes  = 8 << 10
 )
 
 var errEncrypted = errors.New("the file is encrypted, which is not supported")
@@ -111,7 +113,11 @@ func footerBytes(ctx context.Context, source formats.File) ([]byte, error) {
 		return nil, err
 	}
 	defer contents.Close()
-	tail := make([]byte, min(source.Size, tailBytes))
+	guess := int64(localTailBytes)
+	if source.Remote {
+		guess = remoteTailBytes
+	}
+	tail := make([]byte, min(source.Size, guess))
 	if err := readFull(contents, tail, source.Size-int64(len(tail))); err != nil {
 		return nil, err
 	}
@@ -125,7 +131,7 @@ func footerBytes(ctx context.Context, source formats.File) ([]byte, error) {
 	case size > source.Size-trailerBytes:
 		return nil, corrupt("the footer is longer than the file")
 	case size <= int64(len(tail)):
-		return tail[int64(len(tail))-size:], nil
+		return bytes.Clone(tail[int64(len(tail))-size:]), nil // the statistics keep it in memory
 	}
 	footer := make([]byte, size)
 	rest := len(footer) - len(tail)

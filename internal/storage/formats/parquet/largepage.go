@@ -27,6 +27,7 @@ type largePage struct {
 	stored   chunkBytes // with nothing read
 	codec    format.CompressionCodec
 	fullSize int
+	previous *pageStream // whose buffers it may take, or nil
 }
 
 // isLarge reports whether the page whose header was just read should be streamed. Only PLAIN values can be.
@@ -75,9 +76,17 @@ func (p largePage) storedReader() *bufio.Reader {
 
 func (p largePage) open() (stream *pageStream, err error) {
 	stream = &pageStream{left: p.fullSize}
+	var spare snappyReader
+	if previous := p.previous; previous != nil {
+		stream.buf, p.previous = previous.buf, nil
+		if source, ok := previous.source.(*snappyReader); ok {
+			spare = *source
+		}
+	}
 	switch p.codec {
 	case format.Snappy:
-		stream.source = &snappyReader{page: p, stored: p.stored}
+		source := &snappyReader{page: p, stored: p.stored, decoded: spare.decoded[:0]}
+		source.stored.buf, stream.source = spare.stored.buf, source
 	case format.Gzip:
 		stream.source, err = gzip.NewReader(p.storedReader())
 	case format.Zstd:

@@ -140,6 +140,7 @@ func (r *leafReader) openLargePage() error {
 	if header.Type == format.DictionaryPage {
 		return r.values.setLargeDictionary(large, int(header.DictionaryPageHeader.V.NumValues))
 	}
+	large.previous = r.values.stream
 	page, err := large.openData(header, r.node.levels)
 	if err != nil {
 		return err

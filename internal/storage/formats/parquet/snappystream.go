@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 	"io"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -52,7 +53,7 @@ func (r *snappyReader) decodePiece() error {
 		if header <= 0 || size != uint64(r.page.fullSize) {
 			return errPageSize
 		}
-		r.stored.window, r.decoded = r.stored.window[header:], make([]byte, 0, snappyFragment+room)
+		r.stored.window, r.decoded = r.stored.window[header:], slices.Grow(r.decoded, snappyFragment+room)
 	}
 	history := r.decoded[max(len(r.decoded)-snappyFragment, 0):]
 	buf := r.decoded[:len(history)+min(room, r.page.fullSize-r.produced)]

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wayang/wayang/internal/base/guard"
 	"github.com/wayang/wayang/internal/storage/formats"
+	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
 )
 
@@ -60,6 +61,16 @@ func (w *worker) Load(column int, rows []int32) (*vector.Vector, error) {
 func (w *worker) load(column int, rows []int32) (_ *vector.Vector, err error) {
 	defer guard.Recover(&err)
 	return w.columns[column].read(w.row, w.batch.Len, rows)
+}
+
+// Range implements [platforms.RangeReader].
+func (w *worker) Range(column int) (least, greatest operators.Value) {
+	z := w.scanner.dataset.zoneOf(w.morsel, w.scanner.fields[column])
+	values, known := z.valueRange(z.node, z.typ)
+	if !known || !z.nullsKnown || z.nulls > 0 || z.mayHaveNaN() {
+		return nil, nil
+	}
+	return values.min, values.max
 }
 
 // Position returns the position in its file of the first row of the latest batch. A batch's rows are adjacent.

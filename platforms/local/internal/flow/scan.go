@@ -9,6 +9,7 @@ import (
 
 	"github.com/wayang/wayang/internal/compute/bounds"
 	"github.com/wayang/wayang/internal/compute/eval"
+	"github.com/wayang/wayang/internal/compute/joincond"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/local/internal/keys"
@@ -24,9 +25,10 @@ type Scan struct {
 
 	terms   []term
 	place   string // of the terms
+	unused  []bool // for each column, whether only the terms read it
 	sieves  []columnSieve
 	cutoff  *Cutoff
-	keyed   int // the column that the cutoff is for
+	keyed   []int // the columns that hold its first keys
 	sifters *Local[sifter]
 }
 
@@ -48,6 +50,15 @@ type term struct {
 	mayFail   bool
 }
 
+// isRange reports whether a term passes every value of its one column that lies between two that it passes.
+func (t term) isRange() bool {
+	return len(t.columns) == 1 && !t.mayFail && lo.EveryBy(t.conjuncts, func(conjunct operators.Expr) bool {
+		e, _, _ := bounds.RangeOf(conjunct)
+		_, isColumn := e.(*operators.Ref)
+		return isColumn && joincond.Mirrored(conjunct.(*operators.Call).Func) != ""
+	})
+}
+
 // NewScan returns a scan that gives a column for each of some fields.
 func NewScan(env Env, source platforms.Source, fields []int, columns []operators.Column) *Scan {
 	s := &Scan{env: env, source: source, request: platforms.ScanRequest{Fields: fields}, columns: columns}
@@ -56,8 +67,12 @@ func NewScan(env Env, source platforms.Source, fields []int, columns []operators
 }
 
 // Filter makes the scan give only the rows for which a predicate is true. It may be called once. The conjuncts that
-// read the same columns stay together, and so do all that can fail, in their order.
-func (s *Scan) Filter(predicate operators.Expr, place string) {
+// read the same columns stay together, and so do all that can fail, in their order. Any column but the used ones
+// may then hold anything.
+func (s *Scan) Filter(predicate operators.Expr, place string, used operators.ColumnMask) {
+	for _, column := range s.columns {
+		s.unused = append(s.unused, !used.Has(column))
+	}
 	var fallible []operators.Expr
 	for _, conjunct := range operators.Conjuncts(predicate) {
 		if operators.MayFail(conjunct) || operators.Volatile(conjunct) {
@@ -88,15 +103,23 @@ func (s *Scan) readBy(exprs ...operators.Expr) (positions []int) {
 	return positions
 }
 
-// CutOff says that a row is of no use if a column comes after a cutoff, and that the order of the rows does not matter.
-func (s *Scan) CutOff(column int, cutoff *Cutoff) {
-	if !s.columns[column].Type.Equal(cutoff.Key.Column.Type) {
+// CutOff says that a row is of no use if it comes after a cutoff, and that the order of the rows does not matter. The
+// columns hold the cutoff's first few keys.
+func (s *Scan) CutOff(columns []int, cutoff *Cutoff) {
+	for i, column := range columns {
+		if t := s.columns[column].Type; t.IsNested() || !t.Equal(cutoff.Keys[i].Column.Type) {
+			columns = columns[:i]
+			break
+		}
+	}
+	if len(columns) == 0 {
 		return
 	}
-	s.cutoff, s.keyed = cutoff, column
+	key := cutoff.Keys[0]
+	s.cutoff, s.keyed = cutoff, columns
 	s.request.Top = &platforms.Top{
-		Field: s.request.Fields[column], Descending: cutoff.Key.Descending, NullsFirst: cutoff.Key.NullsFirst,
-		Cutoff: cutoff.current, Strict: cutoff.Strict,
+		Field: s.request.Fields[columns[0]], Descending: key.Descending, NullsFirst: key.NullsFirst,
+		Cutoff: cutoff.first, Strict: len(cutoff.Keys) == 1,
 	}
 }
 
@@ -162,6 +185,9 @@ func (s *Scan) Run(ctx context.Context, push Push) (err error) {
 func (s *Scan) newSifter() (*sifter, error) {
 	var checks []*check
 	if s.cutoff != nil {
+		checks = append(checks, s.cutoff.newCheck(s.columns, s.keyed[:1]))
+	}
+	if len(s.keyed) > 1 { // apart, so that the other keys are decoded only if the first leaves any rows
 		checks = append(checks, s.cutoff.newCheck(s.columns, s.keyed))
 	}
 	for _, sieve := range s.sieves {
@@ -177,9 +203,9 @@ func (s *Scan) newSifter() (*sifter, error) {
 			rows, err := predicate.Select(b, rows)
 			return rows, At(s.place, err)
 		}
-		checks = append(checks, &check{columns: t.columns, passes: passes, mayFail: t.mayFail})
+		checks = append(checks, &check{columns: t.columns, passes: passes, mayFail: t.mayFail, isRange: t.isRange()})
 	}
-	return &sifter{checks: checks}, nil
+	return &sifter{checks: checks, columns: s.columns, unused: s.unused}, nil
 }
 
 func (s columnSieve) newCheck() *check {

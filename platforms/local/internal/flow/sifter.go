@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/local/internal/store"
 	"github.com/wayang/wayang/platforms/vector"
@@ -30,6 +31,10 @@ type check struct {
 	passes   func(w *Worker, b *vector.Batch, rows []int32) ([]int32, error)
 	optional bool // an operator above the scan drops the same rows
 	mayFail  bool // so it must see only the rows that pass all the others
+	isRange  bool // the values that pass it have no gaps
+
+	morsel   int  // the latest whose range it has seen
+	needless bool // all of that range passes
 
 	rest    int
 	spent   time.Duration
@@ -43,6 +48,9 @@ func (c *check) costOfDrop() float64 { return float64(c.spent+1) / (float64(c.dr
 // decoded only when a check or the consumer needs it, and only for the rows that are left by then.
 type sifter struct {
 	checks  []*check
+	columns []operators.Column
+	unused  []bool           // which of them only the checks read; may be empty
+	blanks  []*vector.Vector // to stand in for those
 	batches int
 	cutter  inputCutter
 
@@ -54,6 +62,9 @@ type sifter struct {
 func (s *sifter) start(source platforms.MorselReader) {
 	s.source = source
 	s.lazy, _ = source.(platforms.LazyReader)
+	for _, c := range s.checks {
+		c.morsel = -1
+	}
 }
 
 func (s *sifter) Next(ctx context.Context) (*vector.Batch, int, error) {
@@ -77,7 +88,10 @@ func (s *sifter) deliver(w *Worker, b *vector.Batch, push Push) error {
 			return err
 		}
 	}
-	for column := range s.batch.Columns {
+	for column, v := range s.batch.Columns {
+		if v == nil && len(s.unused) > 0 && s.unused[column] {
+			s.batch.Columns[column] = s.blank(column)
+		}
 		if err := s.load(column, rows); err != nil {
 			return err
 		}
@@ -95,7 +109,42 @@ func (s *sifter) load(column int, rows []int32) (err error) {
 	return err
 }
 
+// blank returns NULLs in place of a column.
+func (s *sifter) blank(column int) *vector.Vector {
+	s.blanks = store.Extended(s.blanks, len(s.columns))
+	if s.blanks[column] == nil {
+		s.blanks[column] = vector.New(s.columns[column].Type)
+	}
+	s.blanks[column].Blank(s.batch.Len)
+	return s.blanks[column]
+}
+
+// isNeedless reports whether the source knows the range of a check's column in the morsel, and all of that passes.
+// The column is then not even decoded, which is the usual case for a period of time in a log.
+func (s *sifter) isNeedless(w *Worker, c *check) bool {
+	ranged, ok := s.source.(platforms.RangeReader)
+	if !ok || !c.isRange || c.morsel == w.morsel {
+		return c.needless
+	}
+	c.morsel, c.needless = w.morsel, false
+	column := c.columns[0]
+	least, greatest := ranged.Range(column)
+	if least == nil {
+		return false
+	}
+	ends := vector.Batch{Len: 2, Columns: make([]*vector.Vector, len(s.columns))}
+	ends.Columns[column] = vector.New(s.columns[column].Type)
+	ends.Columns[column].AppendValue(least)
+	ends.Columns[column].AppendValue(greatest)
+	passed, err := c.passes(w, &ends, store.All(ends.Len))
+	c.needless = err == nil && len(passed) == ends.Len
+	return c.needless
+}
+
 func (s *sifter) apply(w *Worker, c *check, rows []int32) ([]int32, error) {
+	if s.isNeedless(w, c) {
+		return rows, nil
+	}
 	if c.rest > 0 {
 		c.rest--
 		return rows, nil

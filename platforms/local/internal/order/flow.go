@@ -158,8 +158,13 @@ func (l *leaders) cut(ctx context.Context) error {
 	l.table.Release()
 	l.table, l.cutoff = best, store.NewBatch(best.Types)
 	err = best.GatherBatch(l.cutoff, []int32{int32(l.n - 1)})
-	if err == nil && l.shared != nil {
-		l.shared.Tighten(l.cutoff.Columns[l.keys[0].Column].Value(0))
+	if err != nil || l.shared == nil {
+		return err
 	}
-	return err
+	values := make([]operators.Value, len(l.keys))
+	for i, key := range l.keys {
+		values[i] = l.cutoff.Columns[key.Column].Value(0)
+	}
+	l.shared.Tighten(values)
+	return nil
 }

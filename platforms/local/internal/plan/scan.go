@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/local/internal/flow"
@@ -40,13 +42,21 @@ func scanOf(n operators.Node, s stream) *flow.Scan {
 
 // cutoffFor has the scans under a top-n drop the rows that come after those that it has. It returns nil if none can.
 func (c *compiler) cutoffFor(n *operators.Sort, input stream) *flow.Cutoff {
-	key := n.Keys[0]
-	if c.top[n] <= 0 || key.Column.Type.IsNested() || !c.streamsFromScans(n.Input) {
+	const mostKeys = 4 // which leave few ties
+	if c.top[n] <= 0 || len(input.origins[n.Keys[0].Column.ID]) == 0 || !c.streamsFromScans(n.Input) {
 		return nil
 	}
-	cutoff := &flow.Cutoff{Key: key, Strict: len(n.Keys) == 1}
-	for _, origin := range input.origins[key.Column.ID] {
-		origin.scan.CutOff(origin.column, cutoff)
+	cutoff := &flow.Cutoff{Keys: n.Keys}
+	for _, first := range input.origins[n.Keys[0].Column.ID] {
+		var columns []int
+		for _, key := range n.Keys[:min(len(n.Keys), mostKeys)] {
+			found, ok := lo.Find(input.origins[key.Column.ID], func(o origin) bool { return o.scan == first.scan })
+			if !ok {
+				break
+			}
+			columns = append(columns, found.column)
+		}
+		first.scan.CutOff(columns, cutoff)
 	}
 	return cutoff
 }

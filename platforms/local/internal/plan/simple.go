@@ -44,7 +44,7 @@ func (c *compiler) filter(n *operators.Filter) (stream, error) {
 	}
 	s.origins.bound(n.Predicate)
 	if scan := scanOf(n.Input, s); scan != nil {
-		scan.Filter(n.Predicate, n.Place)
+		scan.Filter(n.Predicate, n.Place, c.needed[n])
 	} else {
 		s.flow = flow.Filter(c.env, s.flow, s.columns, n.Predicate, n.Place)
 	}
