@@ -42,6 +42,9 @@ func (d *dataset) zoneOf(m morsel, field int) zone {
 		if z.node.defined == 0 {
 			z.nulls, z.nullsKnown = 0, true
 		}
+		if z.typ.SortsByKey() && !z.typ.Equal(z.node.typ) { // the writer chose the range in another order
+			z.min, z.max = nil, nil
+		}
 	}
 	return z
 }
