@@ -37,7 +37,9 @@ func (t *Table) Divert(rules ...Rule) (good, bad *Table) {
 		return rows, c.Assert(root)
 	})
 	part := func(of func(sql.Relation) sql.Relation) *Table {
-		return marked.then(place, func(_ *job.Compilation, rows sql.Relation) (sql.Relation, error) { return of(rows), nil })
+		return marked.then(place, func(_ *job.Compilation, rows sql.Relation) (sql.Relation, error) {
+			return of(rows), nil
+		})
 	}
 	return part(build.GoodRows), part(build.BadRows)
 }

@@ -26,7 +26,8 @@ func (a *app) initCommand() *cobra.Command {
 				return jobError{err}
 			}
 			pipeline := filepath.Join(dir, "pipeline.yaml")
-			a.inform(fmt.Sprintf("Wrote %s, its tests and some data. Try:\n\n  wayang test %[1]s\n  wayang run %[1]s", pipeline))
+			const next = "Wrote %s, its tests and some data. Try:\n\n  wayang test %[1]s\n  wayang run %[1]s"
+			a.inform(fmt.Sprintf(next, pipeline))
 			return nil
 		},
 	}

@@ -144,7 +144,8 @@ func queryOf(values *operators.Values) string {
 		tuples[i] = "(" + strings.Join(cells, ", ") + ")"
 	}
 	names := lo.Map(values.Cols, func(column operators.Column, _ int) string { return quoteName(column.Name) })
-	return fmt.Sprintf("SELECT * FROM (VALUES %s) AS given (%s)%s", strings.Join(tuples, ", "), strings.Join(names, ", "), filter)
+	return fmt.Sprintf("SELECT * FROM (VALUES %s) AS given (%s)%s",
+		strings.Join(tuples, ", "), strings.Join(names, ", "), filter)
 }
 
 // asWritten returns the rows for comparing. Inline values stay text, to be read as the type of what they are compared

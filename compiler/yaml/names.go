@@ -19,8 +19,9 @@ func namesWithParams(src compiler.Source) ([]sql.Token, error) {
 		return nil, nil
 	}
 	// With letters in the place of each reference, SQL's own lexer tells where the names are.
+	mask := func(reference string) string { return strings.Repeat("_", len(reference)) }
 	masked := src
-	masked.Text = anyReference().ReplaceAllStringFunc(src.Text, func(s string) string { return strings.Repeat("_", len(s)) })
+	masked.Text = anyReference().ReplaceAllStringFunc(src.Text, mask)
 	tokens, err := sql.Tokens(masked)
 	if err != nil {
 		return nil, err

@@ -175,7 +175,8 @@ func (b *backfillRecord) runDay(ctx context.Context, entry *report.Day, job *Job
 	case !report.Wrote(ran):
 		delete(b.Days, day)
 	}
-	return errors.Join(err, fmt.Errorf("the backfill stopped at %s, and resumes there when it is run again", day), b.save(ctx))
+	stopped := fmt.Errorf("the backfill stopped at %s, and resumes there when it is run again", day)
+	return errors.Join(err, stopped, b.save(ctx))
 }
 
 // SaveJSON replaces a local file in one step, even after ctx has ended.

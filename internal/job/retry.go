@@ -36,7 +36,8 @@ func (j *Job) retrying(ctx context.Context, call call) (outcome, error) {
 		pause := backOff(retries)
 		if j.env.Warn != nil {
 			cause, _, _ := strings.Cut(redact.Text(err.Error()), "\n")
-			j.env.Warn(fmt.Sprintf("%s; starting again in %s (retry %d of %d)", cause, pause, retries+1, j.env.mostRetries()))
+			j.env.Warn(fmt.Sprintf("%s; starting again in %s (retry %d of %d)",
+				cause, pause, retries+1, j.env.mostRetries()))
 		}
 		select {
 		case <-time.After(pause):
