@@ -93,11 +93,11 @@ func TestSegments(t *testing.T) {
 	newFolder(t).expect("segments.yaml", nil, "segment,customers,orders,basket\n0,7,6.6,6.5\n1,20,10.4,6.3\n2,13,15.2,6.7\n")
 }
 
-func TestNightly(t *testing.T) {
+func TestDailyExport(t *testing.T) {
 	f, second := newFolder(t), map[string]string{"day": "2026-03-02"}
-	f.expect("nightly.yaml", nil, "day,orders,revenue\n2026-03-01,12,930.75\n")
+	f.expect("daily_export.yaml", nil, "day,orders,revenue\n2026-03-01,12,930.75\n")
 	for range 2 {
-		f.expect("nightly.yaml", second, "day,orders,revenue\n2026-03-02,12,986.55\n")
+		f.expect("daily_export.yaml", second, "day,orders,revenue\n2026-03-02,12,986.55\n")
 	}
 	for rows, complaint := range map[string]string{
 		"":                                    "the number of rows must be at least 1",
@@ -108,7 +108,7 @@ func TestNightly(t *testing.T) {
 		strings.Repeat("1,7,TE-200,2,2026-03-02 09:00:00\n", 2): "id must be unique",
 	} {
 		f.write("data/incoming/2026-03-02.csv", "id,customer_id,sku,quantity,placed_at\n"+rows)
-		_, err := f.run("nightly.yaml", second)
+		_, err := f.run("daily_export.yaml", second)
 		if !errors.Is(err, yaml.ErrAssertion) || !strings.Contains(err.Error(), complaint) {
 			t.Errorf("with %q: got %v, want a failed assertion: %s", rows, err, complaint)
 		}

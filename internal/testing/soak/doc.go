@@ -10,5 +10,10 @@
 //
 //	go test ./internal/testing/soak -v -run Lake -lake-kills 200 -lake-races 200
 //
+// Another test runs the job of pipelines/nightly while long transactions change its source, and kills a third of the
+// runs. In the end the lake and the mart must equal the sources. This is its full run:
+//
+//	go test ./internal/testing/soak -v -run Nightly -nights 300
+//
 // S3 and PostgreSQL are those at WAYANG_TEST_S3 and WAYANG_TEST_POSTGRES.
 package soak

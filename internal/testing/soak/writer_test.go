@@ -38,11 +38,16 @@ const (
 )
 
 func TestMain(m *testing.M) {
-	text := os.Getenv(orderVariable)
-	if text == "" {
+	var err error
+	switch order, urls := os.Getenv(orderVariable), os.Getenv(nightlyVariable); {
+	case order != "":
+		err = obey(order)
+	case urls != "":
+		err = runNightly(urls)
+	default:
 		os.Exit(m.Run())
 	}
-	if err := obey(text); err != nil {
+	if err != nil {
 		fmt.Fprint(os.Stderr, err)
 		os.Exit(1)
 	}

@@ -34,6 +34,9 @@ func Run(ctx context.Context, suite Suite, env Env, options Options) (report *Re
 		return nil, err
 	}
 	cases, err := suite.Cases(ctx, &env)
+	if env.cleanUp != nil {
+		defer func() { err = errors.Join(err, env.cleanUp(context.WithoutCancel(ctx))) }()
+	}
 	if err != nil {
 		return nil, err
 	}

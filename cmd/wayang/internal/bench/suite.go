@@ -36,6 +36,7 @@ func Suites() []Suite {
 		freshSuite(),
 		copySuite(),
 		lakesSuite(),
+		loadsSuite(),
 		placementSuite(),
 		wordCountSuite(),
 		stressSuite(),
@@ -73,7 +74,8 @@ type Env struct {
 	Psql       string     // empty if it is not installed
 	Scratch    string     // a folder that is removed after the run
 
-	module duckDBModule
+	module  duckDBModule
+	cleanUp func(context.Context) error // removes what a suite has made outside Scratch; may be nil
 }
 
 // Platform is a platform as the command line gives it.

@@ -1,7 +1,7 @@
 # Checks one day's export of orders, and loads it into a folder of Parquet files with a partition for each day.
 # Running a day again replaces that day alone. If a check fails, nothing is written.
 #
-#   wayang run pipelines/nightly.yaml --set day=2026-03-02
+#   wayang run pipelines/daily_export.yaml --set day=2026-03-02
 version: 1
 
 params:
