@@ -1,7 +1,7 @@
 # Stands in for the shop: it makes the database that nightly.yaml reads.
 version: 1
 params:
-  shop: sqlite:out/shop.db
+  shop: sqlite:shop.db
 platforms:
   shop: ${shop}
 datasets:

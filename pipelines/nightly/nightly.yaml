@@ -3,8 +3,8 @@
 version: 1
 
 params:
-  shop: sqlite:out/shop.db # or postgres://user@host/shop
-  mart: sqlite:out/mart.db
+  shop: sqlite:shop.db # or postgres://user@host/shop
+  mart: sqlite:mart.db
 
 platforms:
   shop: ${shop}
@@ -12,7 +12,7 @@ platforms:
 
 datasets:
   rates:
-    - read: {path: finance.xlsx, sheet: Rates, types: {eur: "decimal(12,6)"}}
+    - read: {path: finance.xlsx, sheet: Rates, skip_rows: 2, types: {eur: "decimal(12,6)"}}
     - assert: {unique: currency, that: eur > 0}
     - write_table: {table: mart.rate_history, mode: history, key: [currency]}
 
