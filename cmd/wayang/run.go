@@ -31,6 +31,8 @@ func (a *app) runCommand() *cobra.Command {
 	set, format, days := declareSet(command), declareRowFormat(command), declareBackfill(command)
 	only := command.Flags().StringSlice("only", nil, "write only the outputs of the datasets `NAME,...`")
 	reportFile := command.Flags().String("report", "", "write what the run did to `FILE` as JSON, even if it fails")
+	refresh := command.Flags().Bool("full-refresh", false, "start each incremental load again, and replace its outputs' rows")
+	command.MarkFlagsMutuallyExclusive("full-refresh", "backfill")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return a.reported(command.Context(), *reportFile, args[0], func() (*wayang.Report, error) {
 			params, err := assignments("set", *set)
@@ -38,7 +40,7 @@ func (a *app) runCommand() *cobra.Command {
 				return nil, err
 			}
 			options := wayang.PipelineOptions{Params: params, Only: *only, Format: format.value, CSV: csvOptions(command)}
-			return a.run(command.Context(), pipelineRun{args[0], options, *days, *reportFile != ""})
+			return a.run(command.Context(), pipelineRun{args[0], options, *days, *reportFile != "", *refresh})
 		})
 	}
 	return command
@@ -50,6 +52,7 @@ type pipelineRun struct {
 	options  wayang.PipelineOptions
 	backfill backfill
 	reports  bool
+	refresh  bool
 }
 
 // run may return no report, unless one is asked for and the job has started.
@@ -59,6 +62,9 @@ func (a *app) run(ctx context.Context, run pipelineRun) (report *wayang.Report, 
 			screen := a.newScreen()
 			defer screen.clear()
 			wc, run.options.Output = wc.With(screen.options()...), screen
+			if run.refresh {
+				wc = wc.With(wayang.WithFullRefresh())
+			}
 			var plan *wayang.Plan
 			switch {
 			case run.backfill.param != "":

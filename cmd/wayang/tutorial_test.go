@@ -22,7 +22,19 @@ func TestTutorial(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Chdir(t.TempDir())
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("../../pipelines/nightly")); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(dir)
+	job, err := os.ReadFile("nightly.yaml")
+	if err != nil || !strings.Contains(string(page), string(job)) {
+		t.Errorf("the tutorial does not show nightly.yaml as it is (%v)", err)
+	}
+	// These are left by anyone who has run the job in place.
+	if err := errors.Join(os.RemoveAll("out"), os.RemoveAll("shop.db"), os.RemoveAll("mart.db")); err != nil {
+		t.Fatal(err)
+	}
 	commands := 0
 	for _, block := range tutorialBlock.FindAllStringSubmatch(string(page), -1) {
 		name, language, text := block[1], block[2], block[3]

@@ -198,3 +198,23 @@ datasets:
 	}
 	in.wantPosition("map[0:1000 1:1000 2:1000]")
 }
+
+// Moving the group back has the effect of a kill between the outputs' commits and that of the offsets.
+func TestAnAppendGetsNoRecordTwice(t *testing.T) {
+	t.Parallel()
+	p, dir := newTopic(t, 2), t.TempDir()
+	rows, appending := p.wc.Read(p.grouped()).Select("n"), wayang.WriteOptions{Mode: wayang.Append}
+	ahead, behind := rows.ToFile(dir+"/ahead", appending), rows.ToFile(dir+"/behind", appending)
+	p.produce(numbers(1, 3, 2)...)
+	must(t, ahead.Run(t.Context()))
+	p.options["group"] = p.topic
+	must(t, p.commit(t.Context(), []span{{Partition: 0}, {Partition: 1}}))
+	p.produce(numbers(4, 5, 2)...)
+	for range 2 {
+		must(t, wayang.Together(ahead, behind).Run(t.Context()))
+	}
+	for _, folder := range []string{"/ahead", "/behind"} {
+		p.wantRows(dir+folder, `SELECT n FROM t ORDER BY n`, "[[1] [2] [3] [4] [5]]")
+	}
+	p.wantPosition("map[0:2 1:3]")
+}

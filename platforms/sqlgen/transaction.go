@@ -37,7 +37,7 @@ func (t *transaction) prepare(ctx context.Context) error {
 	})
 	var targets []*operators.Target
 	for _, write := range t.writes {
-		if err := write.checkKey(ctx); err != nil {
+		if err := write.checkOrDeferKey(ctx); err != nil {
 			return writeError(write.target, err)
 		}
 		targets = append(targets, write.target)
@@ -58,9 +58,16 @@ func (t *transaction) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = t.writer().Apply(ctx, steps)
-	t.prepared = err == nil
-	return err
+	if err := t.writer().Apply(ctx, steps); err != nil {
+		return err
+	}
+	for i, write := range t.writes {
+		if err := write.addDeferredKey(ctx, changes[i].Table); err != nil {
+			return writeError(write.target, err)
+		}
+	}
+	t.prepared = true
+	return nil
 }
 
 func (t *transaction) commit(ctx context.Context) error {

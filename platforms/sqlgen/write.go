@@ -11,8 +11,6 @@ import (
 
 	"github.com/wayang/wayang/internal/base/suggest"
 	"github.com/wayang/wayang/operators"
-	"github.com/wayang/wayang/platforms"
-	"github.com/wayang/wayang/platforms/vector"
 )
 
 // pendingWrite is rows that wait beside their target. The target is touched only in Prepare, when every stage that
@@ -27,6 +25,8 @@ type pendingWrite struct {
 	// seen is the fingerprint, in the job's snapshot, of the rows that the write overwrites. It is empty unless the
 	// job may have read them.
 	seen string
+	// keyIsDeferred says that the key has not been checked, as the table is to be new.
+	keyIsDeferred bool
 }
 
 func writeError(target *operators.Target, err error) error {
@@ -101,6 +101,12 @@ func (p *pendingWrite) change(ctx context.Context, earlier []*Change) (*Change, 
 		return nil, errors.New("the job writes this table twice; make it the union of both")
 	case p.target.Mode == operators.Create:
 		return nil, errors.New("the table already exists; the modes append, upsert and replace write to an existing table")
+	}
+	if p.keyIsDeferred { // another job has made the table meanwhile
+		p.keyIsDeferred = false
+		if err := p.checkKey(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if err := p.changeState(ctx, table, false); err != nil {
 		return nil, err
@@ -190,13 +196,12 @@ func (p *pendingWrite) create(ctx context.Context) (*operators.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, err := p.key()
+	key, err := p.primaryKey()
 	if err != nil {
 		return nil, err
 	}
-	if len(key) > 0 {
-		names := lo.Map(key, func(at, _ int) string { return p.generator.quoteName(p.columns[at].Name) })
-		definition += ", PRIMARY KEY (" + strings.Join(names, ", ") + ")"
+	if key != "" && !p.keyIsDeferred {
+		definition += ", " + key
 	}
 	sql := "CREATE TABLE " + p.generator.tableName(p.target.Schema, p.target.Name) + " (" + definition + ")"
 	if strings.Contains(sql, "\x00") {
@@ -246,45 +251,4 @@ func positionsOf(names []string, fields []operators.Field, owner string) ([]int,
 		positions = append(positions, found[0])
 	}
 	return positions, nil
-}
-
-// heldAsText takes a column for TEXT if only a table of its type compares it. See [Change.checkStoredKey].
-func heldAsText(c operators.Column, _ int) operators.Column {
-	if c.Type.Subtype == operators.SubtypeCIText || c.Type.Subtype == operators.SubtypeOpaque {
-		c.Type = operators.Text
-	}
-	return c
-}
-
-// checkKey refuses keys that are NULL or repeated, on which engines disagree.
-func (p *pendingWrite) checkKey(ctx context.Context) error {
-	key, err := p.key()
-	if len(key) == 0 || err != nil {
-		return err
-	}
-	source := &operators.Placeholder{Cols: lo.Map(p.source.Cols, heldAsText), Ordered: p.source.Ordered}
-	keyColumns := lo.Map(key, func(at, _ int) operators.Column { return p.columns[at] })
-	groups := operators.Distinct(source, lo.Map(keyColumns, heldAsText))
-	groups.Calls = []operators.AggregateCall{operators.CountRows()}
-	faults := []operators.Expr{operators.Predicate(operators.Greater, groups.Calls[0].Column.Ref(), operators.Int(1))}
-	for _, c := range groups.Keys {
-		faults = append(faults, operators.Predicate(operators.IsNull, c.Ref()))
-	}
-	root := &operators.Limit{Input: operators.Where(groups, operators.Predicate(operators.Or, faults...)), Count: 1}
-	stage := &platforms.Stage{Root: root, Inputs: []*operators.Placeholder{source}}
-	statement, err := p.generator.statement(stage, []held{p.rows})
-	if err != nil {
-		return err
-	}
-	return p.transaction.link.Query(ctx, statement, root.Columns(), func(batch *vector.Batch) error {
-		if batch.Len == 0 {
-			return nil
-		}
-		row := batch.Row(0)
-		values := lo.Map(groups.Keys, func(c operators.Column, i int) string {
-			return c.Name + " = " + operators.Format(&operators.Literal{Of: c.Type, Value: row[i]})
-		})
-		return fmt.Errorf("the key must be unique and not NULL, but %d of the rows have %s",
-			row[len(row)-1], strings.Join(values, ", "))
-	})
 }

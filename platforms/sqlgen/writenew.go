@@ -21,7 +21,7 @@ func (s *session) fillNewTable(
 		return nil, nil
 	}
 	input, arrives := write.Input.(*operators.Placeholder)
-	if !arrives || write.Target.Mode == operators.Upsert { // whose keys are checked while they are staged
+	if !arrives || write.Target.DeleteMarker != "" {
 		return nil, nil
 	}
 	isOpaque := func(t operators.Type) bool { return t.Subtype == operators.SubtypeOpaque }
@@ -29,6 +29,7 @@ func (s *session) fillNewTable(
 		return nil, nil // only a statement reads such a value from its text
 	}
 	pending := &pendingWrite{session: s, target: write.Target, columns: write.Cols}
+	pending.keyIsDeferred = write.Target.Mode == operators.Upsert
 	table, err := pending.createNow(ctx, creator)
 	if err == nil && table != nil {
 		rows := &writtenRows{rows: inputs[0], count: emit}
@@ -36,6 +37,9 @@ func (s *session) fillNewTable(
 			rows.positions = append(rows.positions, operators.IndexOf(input.Cols, column.ID))
 		}
 		err = creator.Fill(ctx, s.generator.tableName(table.Schema, table.Name), write.Cols, rows)
+	}
+	if err == nil && table != nil {
+		err = pending.addDeferredKey(ctx, table)
 	}
 	if err == nil && table != nil {
 		err = pending.changeState(ctx, table, true)

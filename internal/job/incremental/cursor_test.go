@@ -249,3 +249,38 @@ func TestARebuiltSourceIsNotAppendedAgain(t *testing.T) {
 	pg.Exec(t, "TRUNCATE orders; INSERT INTO orders TABLE mart")
 	w.fails(job, "has been rebuilt", "--full-refresh")
 }
+
+func TestOnlySomeDatasetsRun(t *testing.T) {
+	w := newWorld(t)
+	w.exec("INSERT INTO orders VALUES (1, 'a', '2026-01-01')")
+	w.pipeline(`
+	new: [table: src.orders, incremental: {cursor: at}]
+	lake: [from: new, write: {path: lake, mode: append}]
+	a: [from: new, write: {path: a.csv, mode: replace}]
+	b: [from: new, write: {path: b.csv, mode: replace}]`)
+	only := func(datasets ...string) *wayang.Job {
+		return w.Pipeline("job.yaml", wayang.PipelineOptions{Only: datasets})
+	}
+	w.fails(only("a"), "b.csv would miss the rows")
+	w.run(only("lake"))
+	w.run(only("a", "b"))
+	w.run(only())
+	w.want(w.Read("lake"), "id", "1")
+}
+
+func TestCursorsOfEachType(t *testing.T) {
+	for _, values := range [][3]string{
+		{"5", "7", "7"}, {"1.5", "2.25", "2.25"}, {"a", "b", "b"}, {"2026-01-01", "2026-01-05", "2026-01-04"},
+		{"2026-01-01 00:00:00.123456789", "2026-01-02 00:00:00.123456789", "2026-01-01 23:00:00.123456789"},
+		{"2026-01-01T00:00:00+02:00", "2026-01-02T00:00:00Z", "2026-01-02T01:30:00+02:00"},
+	} {
+		w := newWorld(t)
+		rows, text := w.Read("in.csv").Incremental("in", wayang.IncrementalOptions{Cursor: "c"}), "id,c\n"
+		for id, value := range values {
+			text += fmt.Sprint(id, ",", value, "\n")
+			w.file("in.csv", text)
+			w.want(rows, "id", fmt.Sprint(id))
+		}
+		w.want(rows, "id", "")
+	}
+}

@@ -1,6 +1,9 @@
 package incremental_test
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/wayang/wayang"
@@ -109,4 +112,21 @@ func TestAMergeAddsANewColumn(t *testing.T) {
 			w.want(rows, "id, v, note", "1,a, 2,b,new 3,c,")
 		})
 	}
+}
+
+func TestAnUpsertRewritesOnlyTheFilesOfItsKeys(t *testing.T) {
+	w := newWorld(t)
+	options := wayang.WriteOptions{Mode: wayang.Upsert, Key: []string{"id"}}
+	w.run(w.SQL("SELECT id, 0 AS v FROM generate_series(1, 600000) AS id").ToFile("mart", options))
+	before, err := filepath.Glob("mart/*.parquet")
+	w.must(err)
+	w.run(w.values("id, v", "(600000, 1), (600001, 1)").ToFile("mart", options))
+	gone := slices.DeleteFunc(slices.Clone(before), func(file string) bool {
+		_, err := os.Stat(file)
+		return err == nil
+	})
+	if len(before) < 2 || len(gone) != 1 {
+		t.Errorf("of the files %q, these are gone: %q", before, gone)
+	}
+	w.want(w.Read("mart").Aggregate("count(*) AS n, sum(v) AS total"), "n, total", "600001,2")
 }

@@ -199,11 +199,21 @@ func (c *commit) Add(ctx context.Context, partition []operators.Value, fields []
 	if len(files) > 0 {
 		model = files[len(files)-1].Path
 	}
-	return c.addFile(ctx, folders[0], model, fields)
+	return c.addFiles(ctx, folders[0], model, fields)
 }
 
 func (c *commit) AddBeside(ctx context.Context, file table.File, fields []operators.Field) (table.RowWriter, error) {
-	return c.addFile(ctx, c.Parent(file.Path), file.Path, fields)
+	return c.addFiles(ctx, c.Parent(file.Path), file.Path, fields)
+}
+
+// addFiles is [commit.addFile], in as many files as an upsert's rows need.
+func (c *commit) addFiles(ctx context.Context, folder, model string, fields []operators.Field) (table.RowWriter, error) {
+	next := func(ctx context.Context) (table.RowWriter, error) { return c.addFile(ctx, folder, model, fields) }
+	first, err := next(ctx)
+	if err != nil || c.change.Mode != operators.Upsert {
+		return first, err
+	}
+	return &rollingWriter{RowWriter: first, next: next}, nil
 }
 
 // addFile starts a file with the owner, group and mode of the file model.

@@ -171,6 +171,14 @@ func (l *listing) open(
 	for _, file := range l.files {
 		s.Files = append(s.Files, table.File{StoreEntry: file, Immutable: commitOf(file.Path) != ""})
 	}
+	if ranged, ok := dataset.(formats.Ranged); ok {
+		s.Range = func(file, field int) (least, greatest operators.Value) {
+			if s.Partitions[field] != nil {
+				return nil, nil
+			}
+			return ranged.Range(file, field)
+		}
+	}
 	for _, key := range keys {
 		if err := l.addPartition(s, key, options.Types); err != nil {
 			return nil, err

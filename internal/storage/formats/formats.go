@@ -42,6 +42,12 @@ type Dataset interface {
 	Scan(ctx context.Context, files []int, request platforms.ScanRequest) (platforms.Scanner, error)
 }
 
+// Ranged is a [Dataset] that knows the range of each file's values without reading them.
+type Ranged interface {
+	// Range encloses the values of a field in a file, except NULL. A nil end is unlimited.
+	Range(file, field int) (least, greatest operators.Value)
+}
+
 // Model is a [Dataset] whose one row is a trained model.
 type Model interface {
 	Signature() *operators.Signature

@@ -35,6 +35,13 @@ func (d *dataset) Summarize(field int) platforms.Summary {
 	return summary
 }
 
+// Range implements formats.Ranged.
+func (d *dataset) Range(file, field int) (least, greatest operators.Value) {
+	one := &dataset{fields: d.fields, files: d.files[file : file+1]}
+	summary := one.Summarize(field)
+	return summary.Min, summary.Max
+}
+
 // extreme finds the least or the greatest value of a field from the bounds of its zones.
 type extreme struct {
 	sign    int
