@@ -87,7 +87,8 @@ func TestTheNightlyJobEndsEqualToItsSources(t *testing.T) {
 	for shopper := range shoppers {
 		shopping.Go(func() error { return n.shopUntil(open, shopper) })
 	}
-	for night := range *nights {
+	night := 0
+	for ; night < *nights || n.killed*3 < *nights; night++ {
 		n.log(night)
 		switch {
 		case n.killed*3 < night+1:
@@ -103,7 +104,7 @@ func TestTheNightlyJobEndsEqualToItsSources(t *testing.T) {
 	n.run()
 	n.compare()
 	t.Logf("%d runs, of which %d were killed (%d after the mart's commit) and %d raced another",
-		*nights, n.killed, n.killedBetweenCommits, n.raced)
+		night, n.killed, n.killedBetweenCommits, n.raced)
 }
 
 // shopUntil changes orders in transactions, some of which last for several runs. Each shopper has orders of its own.
