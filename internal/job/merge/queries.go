@@ -26,13 +26,15 @@ WHERE place = 1 AND NOT EXISTS (
 // It lays out the events of each key that has new rows, in the order of their times: the stored versions and their
 // ends, the new versions, and the deletions. Each version then lasts until the next event, so a version that comes late
 // finds its place. At the same time, a stored end (phase 0) comes before a version (1), and a deletion (2) after it.
+//
+// The stored versions come from a join, since SQLite would answer EXISTS by reading its whole table.
 func (m *merger) historyQuery() string {
 	if m.table == nil && m.newest < 0 {
 		return "SELECT " + m.list("") + ", now(), CAST(NULL AS timestamptz) FROM incoming WHERE NOT deleted"
 	}
 	return fmt.Sprintf(`
 WITH touched AS (
-  SELECT * FROM stored AS s WHERE EXISTS (SELECT 1 FROM incoming AS n WHERE %[3]s)
+  SELECT s.* FROM (SELECT DISTINCT %[2]s FROM incoming) AS n JOIN stored AS s ON %[3]s
 ), arrived AS (
   %[4]s
 ), events AS (
