@@ -221,14 +221,14 @@ func (sandbox) AddPlatform(_, _, _ string) error { return nil }
 
 func (sandbox) Platforms() []string { return []string{platforms.Go} }
 
-func (sandbox) FileTarget(path string, _ operators.WriteOptions) (*operators.Target, error) {
-	return &operators.Target{Platform: platforms.Go, Name: path}, nil
+func (sandbox) FileTarget(path string, options operators.WriteOptions) (*operators.Target, error) {
+	return &operators.Target{Platform: platforms.Go, Name: path, Mode: options.Mode}, nil
 }
 
-func (sandbox) TableTarget(_ context.Context, name []compiler.Identifier, _ operators.WriteOptions) (
+func (sandbox) TableTarget(_ context.Context, name []compiler.Identifier, options operators.WriteOptions) (
 	*operators.Target, error,
 ) {
-	return &operators.Target{Name: dotted(name)}, nil
+	return &operators.Target{Name: dotted(name), Mode: options.Mode}, nil
 }
 
 func dotted(name []compiler.Identifier) string {

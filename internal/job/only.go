@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/wayang/wayang/compiler/yaml"
-	"github.com/wayang/wayang/internal/job/incremental"
 	"github.com/wayang/wayang/operators"
 )
 
@@ -22,11 +21,8 @@ func (c *Compilation) checkOnly(part *yaml.Program, document *yaml.Document, pat
 	}
 	apart := c.env.Inspect(c.ctx)
 	defer apart.Close()
-	options.Only, apart.mayWrite = nil, true
+	options.Only = nil
 	whole, err := apart.compilePipeline(document, path, options)
-	if err != nil && len(apart.missed) > 0 { // a target that it reads does not exist, so no run has got anywhere
-		return fmt.Errorf("%w; run all of the datasets first", err)
-	}
 	if err != nil {
 		return err
 	}
@@ -67,34 +63,5 @@ func (c *Compilation) sourcesOfNewRows(withSteps bool, roots ...operators.Node) 
 			names = append(names, step.Name)
 		}
 	}
-	// A folder or a table has a position of its own. All other writes of a step share one.
-	for _, root := range roots {
-		write, ok := root.(*operators.Write)
-		if ok && c.holdsState(write.Target) {
-			continue
-		}
-		for _, n := range operators.Walk(operators.Children, root) {
-			if step := c.increments.Of(n); step != nil && (ok || !c.isWritten(step, roots)) {
-				names = append(names, "the load "+step.Name)
-			}
-		}
-	}
 	return names
-}
-
-// holdsState leaves any error for the job itself to meet.
-func (c *Compilation) holdsState(target *operators.Target) bool {
-	_, holds, err := loadHost{c}.State(target)
-	return holds || err != nil
-}
-
-// isWritten reports whether a step's rows reach a write. Its checks and prints then have no position of their own.
-func (c *Compilation) isWritten(step *incremental.Step, roots []operators.Node) bool {
-	writes := slices.DeleteFunc(slices.Clone(roots), func(root operators.Node) bool {
-		_, writes := root.(*operators.Write)
-		return !writes
-	})
-	return slices.ContainsFunc(operators.Walk(operators.Children, writes...), func(n operators.Node) bool {
-		return c.increments.Of(n) == step
-	})
 }

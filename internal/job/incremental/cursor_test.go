@@ -250,24 +250,6 @@ func TestARebuiltSourceIsNotAppendedAgain(t *testing.T) {
 	w.fails(job, "has been rebuilt", "--full-refresh")
 }
 
-func TestOnlySomeDatasetsRun(t *testing.T) {
-	w := newWorld(t)
-	w.exec("INSERT INTO orders VALUES (1, 'a', '2026-01-01')")
-	w.pipeline(`
-	new: [table: src.orders, incremental: {cursor: at}]
-	lake: [from: new, write: {path: lake, mode: append}]
-	a: [from: new, write: {path: a.csv, mode: replace}]
-	b: [from: new, write: {path: b.csv, mode: replace}]`)
-	only := func(datasets ...string) *wayang.Job {
-		return w.Pipeline("job.yaml", wayang.PipelineOptions{Only: datasets})
-	}
-	w.fails(only("a"), "b.csv would miss the rows")
-	w.run(only("lake"))
-	w.run(only("a", "b"))
-	w.run(only())
-	w.want(w.Read("lake"), "id", "1")
-}
-
 func TestCursorsOfEachType(t *testing.T) {
 	for _, values := range [][3]string{
 		{"5", "7", "7"}, {"1.5", "2.25", "2.25"}, {"a", "b", "b"}, {"2026-01-01", "2026-01-05", "2026-01-04"},
