@@ -171,3 +171,26 @@ func TestPlatformsOnOneFileShareIt(t *testing.T) {
 		t.Errorf("got %s and then %s", before, after)
 	}
 }
+
+func TestInfinitiesAndNanoseconds(t *testing.T) {
+	c := connect(t, file(t, `CREATE TABLE t (id INTEGER, d DATE, n TIMESTAMP_NS);
+		INSERT INTO t VALUES (1, 'infinity', '2026-01-01 00:00:00.000000001'), (2, '2026-01-01', '-infinity')`))
+	rows := c.SQL("SELECT *, md5('a')::uuid AS u FROM t")
+	for _, mode := range []wayang.WriteMode{wayang.Create, wayang.Append} {
+		if err := rows.ToTable("db.copied", mode).Run(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for query, want := range map[string]string{
+		"SELECT DISTINCT d + 1, n + INTERVAL '1 day' FROM copied ORDER BY 1": "2026-01-02,-infinity; " +
+			"infinity,2026-01-02 00:00:00.000000001",
+		"SELECT id FROM t WHERE n = '2026-01-01 00:00:00.000000001'":                                         "1",
+		"SELECT count(*) FROM t WHERE n < d":                                                                 "2",
+		"SELECT extract(year FROM d), n::date FROM t ORDER BY id LIMIT 1":                                    "Infinity,2026-01-01",
+		"SELECT data_type FROM information_schema.columns WHERE table_name = 'copied' AND column_name = 'u'": "uuid",
+	} {
+		if got := answer(t, c, query); got != want {
+			t.Errorf("%s: got %s, want %s", query, got, want)
+		}
+	}
+}

@@ -61,7 +61,8 @@ func position(t operators.Type, value operators.Value) (float64, bool) {
 		const microsPerDay = 86400e6 // a timestamp is in days, so that a cast from a date changes nothing
 		switch {
 		case t.IsInfinite(value):
-			return math.Inf(int(value>>63 | 1)), false
+			const farDay = 1e9 // as a histogram's bound it must still be a number
+			return math.Copysign(farDay, float64(value)), false
 		case t.HasNanos():
 			return float64(value) / microsPerDay / 1000, true
 		case t.IsTimestamp():

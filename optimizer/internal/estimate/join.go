@@ -72,6 +72,9 @@ func (c Column) domainNear(other Column) float64 {
 		return c.Domain
 	}
 	overlap := c.span.intersect(other.span)
+	if overlap.low > overlap.high { // the column's own range may be empty too, after a filter
+		return c.Domain
+	}
 	near := c.Domain * (overlap.high - overlap.low + 1) / (c.span.high - c.span.low + 1)
 	if c.Distinct > near {
 		return c.Domain
