@@ -19,7 +19,7 @@ const (
 	// hugeBytes is how much of the heap asks for huge pages. Faulting in small pages can take a third of a short query.
 	hugeBytes = 512 << 20
 	// trivialJob is how long the process waits before it spends a few milliseconds on this.
-	trivialJob = 2 * time.Millisecond
+	trivialJob = 4 * time.Millisecond
 )
 
 var (

@@ -41,8 +41,9 @@ func (g Graph) pushedWithoutConditions(n *operators.Aggregate, calls []operators
 	}
 	kept := operators.MaskOf(n.Keys...).Union(g.Estimator.Analysis.ReadBy(b.conditions...))
 	ways := g.pushed(n.Input, kept, b.calls, 0)
+	items := append(operators.PassThrough(n.Keys), b.results...)
 	for i, way := range ways {
-		ways[i] = &operators.Project{Meta: n.Helping(), Input: way, Items: append(operators.PassThrough(n.Keys), b.results...)}
+		ways[i] = &operators.Project{Meta: n.Helping(), Input: way, Items: items}
 	}
 	return ways
 }

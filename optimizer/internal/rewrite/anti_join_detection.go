@@ -6,8 +6,8 @@ import (
 	op "github.com/wayang/wayang/operators"
 )
 
-// detectAntiJoin turns a left join into an anti join if a term keeps only its padded rows. It returns nil otherwise, and
-// else also the other terms.
+// detectAntiJoin turns a left join into an anti join if a term keeps only its padded rows. It returns the new node and
+// the other terms, or nil.
 //
 //	Filter b.k IS NULL                Project [a.k, b.k = NULL]
 //	  Join left on a.k = b.k     →      Join anti on a.k = b.k

@@ -49,8 +49,8 @@ type Join struct {
 	Pairs        bool               // whether the pairs are output
 	Output       []operators.Column // one that neither side has is the mark
 	Sieves       []*flow.Sieve      // for each key, nil or where to leave the build side's values
-	Limits       []Limit
-	Lasting      bool // whether the build side is kept from run to run, until Release
+	Limits       []Limit            // the inequalities that bound scans
+	Lasting      bool               // whether the build side is kept from run to run, until Release
 
 	// Nearest is for a residual that is one inequality between columns. A probe row then pairs with only the nearest of
 	// its matches. Such a join cannot be done in pieces: if the build side does not fit, Otherwise gets its rows.

@@ -1,8 +1,10 @@
 package join
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/wayang/wayang/internal/compute/eval"
 	"github.com/wayang/wayang/internal/compute/joincond"
@@ -54,7 +56,7 @@ func (j *Join) planResidual() *residualPlan {
 // fewMatches is the number of rows with one key below which testing each is faster than indexing them.
 const fewMatches = 8
 
-var errOperand = errors.New("an operand failed")
+var errOperand = errors.New("an operand of a join failed")
 
 // indexResidual leaves the join without a residual index if that would not pay, or if an operand fails.
 func (j *Join) indexResidual(ctx context.Context) error {
@@ -70,7 +72,7 @@ func (j *Join) indexResidual(ctx context.Context) error {
 	}
 	j.operands = store.NewTable(append(types, operators.BigInt), j.Env.Account(holder))
 	err := j.computeOperands(ctx)
-	if errors.Is(err, errOperand) {
+	if errors.Is(err, errOperand) && !j.Nearest {
 		j.operands.Release()
 		return ctx.Err()
 	}
@@ -100,8 +102,11 @@ func (j *Join) computeOperands(ctx context.Context) error {
 		if stored != nil {
 			return stored
 		}
-		if err != nil || ctx.Err() != nil {
-			return errOperand
+		if err != nil {
+			return fmt.Errorf("%w: %w", errOperand, err)
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
 	}
 	return nil
@@ -154,8 +159,8 @@ func (p *prober) pairByResidual(rows, ids []int32) (err error) {
 		rows, ids = rows[n:], ids[n:]
 		return downstream
 	})
-	if failure == nil || downstream != nil {
-		return downstream
+	if failure == nil || downstream != nil || p.Nearest { // only the index knows the nearest
+		return cmp.Or(downstream, failure)
 	}
 	p.test = p.residual
 	return p.pairAll(rows, ids)

@@ -33,7 +33,7 @@ func Filterable(t operators.Type) bool {
 // Column passes each vector of a column to visit. It may be called again.
 type Column func(visit func(*vector.Vector)) error
 
-// Extent returns the least and the greatest of a column's values, and its length. With no value, the least is the greater.
+// Extent returns the least and the greatest of a column's values, and its length. Without values, low is above high.
 func Extent(column Column) (low, high int64, rows int, err error) {
 	low, high = math.MaxInt64, math.MinInt64
 	err = column(func(v *vector.Vector) {

@@ -21,6 +21,7 @@ type Index struct {
 	shards    *shards   // in place of table, for many keys of varying length
 	composite composite // how table sees the key, if not as it is
 	ranks     []int32   // one dense integer's id is the number of bits before its own: this counts them for each word
+	gapless   bool      // whether all the bits in its range are set, so that no rank need be read
 	starts    []int32   // where each id's rows are; nil if each id has exactly one
 	rows      []int32
 	account   store.Account
@@ -102,6 +103,7 @@ func (x *Index) rank() (count int) {
 		x.ranks[i] = int32(count)
 		count += bits.OnesCount64(word)
 	}
+	x.gapless = int64(count-1) == x.Filters[0].Max-x.Filters[0].Min
 	return count
 }
 
@@ -235,6 +237,14 @@ func (x *Index) Find(s *Scratch, columns []*vector.Vector, n int) ([]int32, erro
 
 func (x *Index) findDense(ids []int32, values []int64) {
 	words, low, ranks := x.Filters[0].bits, x.Filters[0].Min, x.ranks
+	if x.gapless {
+		span := uint64(x.Filters[0].Max - low)
+		for i, value := range values {
+			_, outside := bits.Sub64(span, uint64(value-low), 0)
+			ids[i] = int32(value-low) | -int32(outside)
+		}
+		return
+	}
 	for i, value := range values {
 		id := int32(-1)
 		if at := uint64(value - low); at/64 < uint64(len(words)) {

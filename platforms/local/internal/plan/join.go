@@ -6,12 +6,10 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/wayang/wayang/internal/compute/joincond"
-	"github.com/wayang/wayang/internal/compute/pieces"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/local/internal/flow"
 	"github.com/wayang/wayang/platforms/local/internal/join"
 	"github.com/wayang/wayang/platforms/local/internal/keys"
-	"github.com/wayang/wayang/platforms/vector"
 )
 
 // joinKinds says what each kind of join gives.
@@ -131,33 +129,6 @@ func limitsFor(residual []operators.Expr, j *join.Join, probe *joinInput) (limit
 		limits = append(limits, limit)
 	}
 	return limits
-}
-
-// hoisted returns a join's terms with the parts that read only one side computed there, once for each row and not for
-// each pair. A part that may fail stays where it is guarded, and an index computes those that it serves.
-func hoisted(terms []operators.Expr, left, right *joinInput) []operators.Expr {
-	sides := joincond.Between(operators.MaskOf(left.columns...), operators.MaskOf(right.columns...))
-	inputs := map[joincond.Side]*joinInput{joincond.Left: left, joincond.Right: right}
-	var hoist func(operators.Expr) operators.Expr
-	hoist = func(e operators.Expr) operators.Expr {
-		if len(e.Operands()) == 0 {
-			return e
-		}
-		input := inputs[sides(e)]
-		if input != nil && !operators.MayFail(e) && !operators.Volatile(e) && !pieces.Varies(vector.LayoutOf(e.Type())) {
-			item := operators.NewItem("operand", e)
-			input.operands = append(input.operands, item)
-			return item.Column.Ref()
-		}
-		return e.WithOperands(lo.Map(e.Operands(), func(operand operators.Expr, _ int) operators.Expr { return hoist(operand) }))
-	}
-	const mostParts = 200
-	return lo.Map(terms, func(term operators.Expr, _ int) operators.Expr {
-		if operators.Larger(term, mostParts) || sides.Indexable(term) {
-			return term
-		}
-		return hoist(term)
-	})
 }
 
 // joinOrigins leaves out a side whose rows, if dropped, would make others unmatched. Where only matches are output,
