@@ -3,6 +3,7 @@ package estimate
 import (
 	"slices"
 
+	"github.com/wayang/wayang/internal/compute/joincond"
 	"github.com/wayang/wayang/operators"
 )
 
@@ -94,6 +95,10 @@ func (e *Estimator) join(n *operators.Join) *Relation {
 		residual = Beside(left, right).Selectivity(rest...)
 	}
 	matches := scaled(left.Rows.Times(right.Rows), KeySelectivity(pairs).Times(residual))
+	if e.joinsOnRange(n, rest) {
+		const rangesPerValue = 3
+		matches = matches.atMost(left.Rows.atLeast(right.Rows).Times(guessed(rangesPerValue)))
+	}
 	matched := matchedShare(pairs, residual).atMost(Exactly(matches.Mid / max(left.Rows.Mid, 1)))
 
 	var joined *Relation
@@ -121,6 +126,22 @@ func (e *Estimator) join(n *operators.Join) *Relation {
 		joined.confine(key.Right, pairs[i].Left)
 	}
 	return joined
+}
+
+// joinsOnRange reports whether two terms put a value of one side between two of the other. Such ranges seldom overlap
+// much, so the two are far from independent.
+func (e *Estimator) joinsOnRange(n *operators.Join, terms []operators.Expr) bool {
+	const mostCompared = 16
+	sides := joincond.Between(e.Analysis.Columns(n.Left), e.Analysis.Columns(n.Right))
+	inequalities := sides.Inequalities(terms[:min(len(terms), mostCompared)])
+	for i, a := range inequalities {
+		for _, b := range inequalities[:i] {
+			if a.IsUpperBound() != b.IsUpperBound() && (operators.Same(a.Left, b.Left) || operators.Same(a.Right, b.Right)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // matchedShare returns the share of left rows whose keys are among the right ones.

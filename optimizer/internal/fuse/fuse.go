@@ -32,6 +32,7 @@ type fuser struct {
 	estimator *estimate.Estimator
 	graph     *dag.Graph
 	platform  string
+	grouping  bool      // whether attempts only ask if two aggregates belong to one group
 	visited   []op.Node // by the latest attempt
 }
 
@@ -64,6 +65,8 @@ func Apply(ctx context.Context, roots []op.Node, estimator *estimate.Estimator, 
 
 // groups returns sets of aggregates that can each be fused with the first of their set, consumers before producers.
 func (f *fuser) groups() (groups [][]op.Node) {
+	f.grouping = true
+	defer func() { f.grouping = false }()
 	byTable := map[*op.Table][]int{}
 	firstTables := make([]*op.Table, len(f.graph.Nodes))
 	for i, n := range f.graph.Nodes {
@@ -75,7 +78,8 @@ func (f *fuser) groups() (groups [][]op.Node) {
 	}
 	for i, n := range slices.Backward(f.graph.Nodes) {
 		table := firstTables[i]
-		if _, ok := n.(*op.Aggregate); !ok || table == nil || table.Platform != f.platform {
+		aggregate, ok := n.(*op.Aggregate)
+		if !ok || table == nil || table.Platform != f.platform || needsNoRows(aggregate) {
 			continue
 		}
 		latest := byTable[table][max(len(byTable[table])-mostGroups, 0):]
@@ -90,6 +94,14 @@ func (f *fuser) groups() (groups [][]op.Node) {
 		}
 	}
 	return groups
+}
+
+// needsNoRows reports whether a table's own summary may answer an aggregate, as long as it stays by itself.
+func needsNoRows(n *op.Aggregate) bool {
+	_, overScan := n.Input.(*op.Scan)
+	return overScan && len(n.Keys) == 0 && !slices.ContainsFunc(n.Calls, func(call op.AggregateCall) bool {
+		return call.Distinct || call.Func != op.Min && call.Func != op.Max && call.Func != op.Count
+	})
 }
 
 func (f *fuser) attempt(aggregates []op.Node) (*fusion, bool) {

@@ -184,23 +184,26 @@ func anyOf(choices []op.Expr) op.Expr {
 }
 
 // worthOnePass reports whether different filters had better read their input together. They must read the same columns.
-// On a large input none may be a narrow range, for which a scan could skip most of a file.
+// On a large input, none may look as if a scan could skip most of a file for it: by a narrow range, or by any range of
+// time. Testing each row twice over must also spare several passes.
 func (f *fuser) worthOnePass(input op.Node, predicates []op.Expr) bool {
-	const fewRows, narrow = 100_000, 1.0 / 32
-	rows, columns := f.estimator.Of(input), op.ColumnsOf(predicates...)
-	for _, predicate := range predicates {
-		if len(op.ColumnsOf(predicate)) < len(columns) {
-			return false
-		}
+	const fewRows, narrow, fewestPasses = 100_000, 1.0 / 32, 3
+	rows, columns := f.estimator.Of(input), op.ColumnsOf(predicates...).Sorted()
+	if slices.ContainsFunc(predicates, func(e op.Expr) bool { return len(op.ColumnsOf(e)) < len(columns) }) {
+		return false
+	}
+	if rows.Rows.Mid <= fewRows {
+		return true
+	}
+	skips := func(predicate op.Expr) bool {
 		bounds := slices.DeleteFunc(op.Conjuncts(predicate), func(term op.Expr) bool {
 			_, isChoice := op.AsCall(term, op.Or)
 			return isChoice
 		})
-		if rows.Rows.Mid > fewRows && rows.Selectivity(bounds...).Mid < narrow {
-			return false
-		}
+		return rows.Selectivity(bounds...).Mid < narrow
 	}
-	return true
+	readsTime := slices.ContainsFunc(columns, func(c op.Column) bool { return c.Type.IsTime() })
+	return (f.grouping || len(predicates) >= fewestPasses) && !readsTime && !slices.ContainsFunc(predicates, skips)
 }
 
 func (f *fuser) projects(projects []*op.Project) (*fusion, bool) {

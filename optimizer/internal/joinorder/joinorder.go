@@ -69,12 +69,49 @@ func (w *walk) reorder(n operators.Node) operators.Node {
 			return operators.WithNotes(t.order(w.whole.Needed(join)), join.Meta)
 		}
 	}
+	if filter, ok := n.(*operators.Filter); ok {
+		if ordered := w.reorderUnder(filter); ordered != nil {
+			return ordered
+		}
+	}
 	rebuilt := operators.WithInputs(n, w.all(n.Inputs())...)
 	if loop, ok := rebuilt.(*operators.Loop); ok {
 		w.Estimator.Of(loop)
 		return loop.WithBody(w.Apply(w.ctx, loop.Body()))
 	}
 	return rebuilt
+}
+
+// reorderUnder takes a filter into the tree below it, if an index could serve one of its terms there. It returns nil
+// otherwise. The filter stayed above because it may fail, so its terms go to the last join, after that join's own.
+//
+//	Filter a.ts < b.ts + 5 (Join(Join(a, b), c))   →   Join on a.ts < b.ts + 5 (Join(a, c), b)
+func (w *walk) reorderUnder(filter *operators.Filter) operators.Node {
+	join, ok := filter.Input.(*operators.Join)
+	if !ok || !movable(join) || w.whole.Shared(join) || !plain(filter) || operators.Volatile(filter.Predicate) {
+		return nil
+	}
+	t := &tree{walk: w}
+	t.collect(join)
+	// An equality would become a key, which is computed for every row of its side. It stays, with the terms after it.
+	terms := operators.Conjuncts(filter.Predicate)
+	var staying []operators.Expr
+	if first := slices.IndexFunc(terms, isEquality); first >= 0 {
+		terms, staying = terms[:first], terms[first:]
+	}
+	if len(t.inputs) > blockSize || !t.separable() || !t.canIndex(terms) {
+		return nil
+	}
+	for _, e := range terms {
+		t.terms = append(t.terms, term{e, span{0, len(t.inputs)}})
+	}
+	ordered := operators.WithNotes(t.order(w.whole.Needed(join)), filter.Meta)
+	return operators.WithNotes(operators.Where(ordered, staying...), filter.Meta)
+}
+
+func isEquality(e operators.Expr) bool {
+	call, ok := e.(*operators.Call)
+	return ok && (call.Func == operators.Equal || call.Func == operators.NotDistinct)
 }
 
 // movable reports whether a join may trade places with others. A join that the user has said something about stays.

@@ -3,6 +3,7 @@ package joinorder
 import (
 	"slices"
 
+	"github.com/wayang/wayang/internal/compute/joincond"
 	"github.com/wayang/wayang/operators"
 )
 
@@ -76,6 +77,15 @@ func (t *tree) separable() bool {
 		all = all.Union(columns)
 	}
 	return true
+}
+
+// canIndex reports whether an index could serve one of the terms, between some input and the others.
+func (t *tree) canIndex(terms []operators.Expr) bool {
+	read := t.analysis.ReadBy(terms...)
+	return slices.ContainsFunc(t.inputs, func(in input) bool {
+		own := t.analysis.Columns(in.node)
+		return joincond.Between(own, read.Without(own)).Indexable(terms...)
+	})
 }
 
 // order returns the cheapest tree that it finds. The needed columns are those that the nodes above it read.
