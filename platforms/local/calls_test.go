@@ -1,6 +1,7 @@
 package local_test
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"testing"
@@ -160,6 +161,29 @@ func TestAggregateOfMoreGroupsThanTheCacheHolds(t *testing.T) {
 			if len(seen) != int(groups) {
 				t.Errorf("%d %s groups: got %d", groups, name, len(seen))
 			}
+		}
+	}
+}
+
+// The sets decide the method: coarser levels from finer ones, an aggregate for each, or one for all.
+func TestGroupingSets(t *testing.T) {
+	functions := commonly(op.AggregateFuncs())
+	for seed := range 40 {
+		g := seeded(seed)
+		scan := g.table(g.size(pick(g, 300, 300, 3000)), g.callDomains(pick(g, domains...), pick(g, domains...))...)
+		n := &op.GroupingSets{Input: scan}
+		for _, key := range []op.Column{scan.Cols[keyColumn], scan.Cols[secondKeyColumn], scan.Cols[smallColumn]} {
+			n.Keys = append(n.Keys, op.GroupingKey{In: key, Out: op.NewColumn(key.Name, key.Type)})
+		}
+		for range 2 + g.IntN(3) {
+			n.Sets = append(n.Sets, g.Perm(len(n.Keys))[:g.IntN(len(n.Keys)+1)])
+		}
+		for range g.IntN(3) {
+			n.Calls = append(n.Calls, g.aggregateCall(pick(g, functions...), scan.Cols))
+		}
+		want := reference{}.rows(n.Expand())
+		for _, limit := range []int64{ample, 1} {
+			jobOf(n).check(t, fmt.Sprintf("seed %d", seed), limit, want, false)
 		}
 	}
 }

@@ -7,9 +7,14 @@ import (
 
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/local/internal/flow"
+	"github.com/wayang/wayang/platforms/local/internal/group"
+	"github.com/wayang/wayang/platforms/local/internal/reduce"
 	"github.com/wayang/wayang/platforms/local/internal/store"
 	"github.com/wayang/wayang/platforms/vector"
 )
+
+// fewSets is the most grouping sets that each get hash tables of their own.
+const fewSets = 16
 
 // groupingSets reads its input once, and keeps none of its rows.
 func (c *compiler) groupingSets(n *operators.GroupingSets) (stream, error) {
@@ -17,6 +22,10 @@ func (c *compiler) groupingSets(n *operators.GroupingSets) (stream, error) {
 		return c.replacement(n, n.Expand(), n.Input)
 	}
 	first, ok := n.RollUp()
+	holdsRows := func(call operators.AggregateCall) bool { return call.Distinct || reduce.Lists(call.Func) }
+	if !ok && len(n.Sets) <= fewSets && !slices.ContainsFunc(n.Calls, holdsRows) {
+		return c.sideBySide(n)
+	}
 	if !ok {
 		return c.replicated(n)
 	}
@@ -87,6 +96,44 @@ func rollUp(n *operators.GroupingSets, first operators.Partial) (operators.Node,
 		levels, union.Branches[i] = append(levels, next), n.Branch(n.Sets[i], next.groups, results)
 	}
 	return union, nil
+}
+
+// sideBySide gives each batch to an aggregate for each set.
+func (c *compiler) sideBySide(n *operators.GroupingSets) (stream, error) {
+	input, err := c.compile(n.Input)
+	if err != nil {
+		return stream{}, err
+	}
+	p, keys := prepare(nil), make([]operators.Column, len(n.Keys))
+	for i, key := range n.Keys { // under other ids, so that a call that reads a key gets a column of its own
+		keys[i], p.columns, p.exprs = key.In, append(p.columns, key.Out), append(p.exprs, key.In.Ref())
+	}
+	calls := make([]reduce.Call, len(n.Calls))
+	for i, call := range n.Calls {
+		calls[i], err = p.addAggregateCall(call)
+		if err != nil {
+			return stream{}, flow.At(n.Place, err)
+		}
+	}
+	sets := make([][]int, len(n.Sets))
+	for i, set := range n.Sets {
+		for _, key := range n.KeysOf(set) {
+			sets[i] = append(sets[i], operators.IndexOf(keys, key.ID))
+		}
+	}
+	types := store.Types(p.columns)
+	rows := flow.Dense(c.env, flow.Project(c.env, input.flow, input.columns, p.exprs, n.Place), types)
+	union := &operators.Union{Cols: n.Columns()}
+	for i, groups := range group.Sets(c.env, rows, types, sets, calls) {
+		placeholder := &operators.Placeholder{Cols: n.KeysOf(n.Sets[i])}
+		results := make([]operators.Expr, len(n.Calls))
+		for j, call := range n.Calls {
+			placeholder.Cols, results[j] = append(placeholder.Cols, call.Column), call.Column.Ref()
+		}
+		c.bound[placeholder] = groups
+		union.Branches = append(union.Branches, n.Branch(n.Sets[i], placeholder, results))
+	}
+	return c.replacement(n, union, n.Input)
 }
 
 // replicated gives each batch to one aggregate once for each set, under the set's number and with NULL for the keys
