@@ -90,10 +90,6 @@ type Scratch struct {
 
 type span struct{ from, to uint32 }
 
-// Hashes returns the hash of each row that was last inserted. Tables use the high bits and leave the low ones for
-// partitioning.
-func (s *Scratch) Hashes() []uint64 { return s.hashes }
-
 func (s *Scratch) key(row int) []uint64 { return s.words[s.spans[row].from:s.spans[row].to] }
 
 func mix(h, word uint64) uint64 {

@@ -280,7 +280,8 @@ func (t *Table) Find(s *Scratch, columns []*vector.Vector, n int) ([]int32, erro
 	return s.ids, nil
 }
 
-// Hash returns the hash that the table gives the key in each of n rows.
+// Hash returns the hash that the table gives the key in each of n rows. Tables use the high bits and leave the low
+// ones for partitioning.
 func (t *Table) Hash(s *Scratch, columns []*vector.Vector, n int) ([]uint64, error) {
 	err := t.prepare(s, columns, n)
 	return s.hashes, err

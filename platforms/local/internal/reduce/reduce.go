@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/internal/compute/pieces"
 	"github.com/wayang/wayang/internal/compute/spill"
 	"github.com/wayang/wayang/operators"
@@ -119,18 +118,6 @@ func newKernel(call *Call, types []operators.Type) (kernel, error) {
 		return &covarianceStates{}, nil
 	}
 	return nil, fmt.Errorf("the go platform has no aggregate function %s", call.Func)
-}
-
-// StateBytes returns about what f holds for each group, without any text or list.
-func StateBytes(f operators.Func) int64 {
-	switch {
-	case covariances[f] != nil:
-		return int64(unsafe.Sizeof(covarianceState{}))
-	case variances[f] != nil:
-		return int64(unsafe.Sizeof(varianceState[scalar.Int128]{}))
-	default:
-		return int64(unsafe.Sizeof(spanSum{}))
-	}
 }
 
 // Env is what a [Set] may use.
