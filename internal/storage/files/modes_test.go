@@ -100,7 +100,10 @@ func TestAnUpsertDoesNotRoundTheNanosecondsOfOtherRows(t *testing.T) {
 	fields := []operators.Field{keyAndNumber[1], {Name: "at", Type: operators.Timestamp}}
 	out := output{path: "t", options: upsert([]string{"n"}), fields: fields}
 	check(t, out.write(t.Context(), row{int64(3), int64(0)}))
-	wantError(t, out.write(t.Context(), row{int64(1), int64(0)}), "nanoseconds")
+	check(t, out.write(t.Context(), row{int64(1), int64(0)}))
+	if got := mustRead(t, "t"); !strings.Contains(got, "2,1970-01-01 00:00:00.000001001") {
+		t.Errorf("the rows are %s", got)
+	}
 }
 
 func TestRowsTakeTheOrderAndTheTypesOfTheFolder(t *testing.T) {

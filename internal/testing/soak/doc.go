@@ -8,7 +8,7 @@
 //
 // Delta and Iceberg tables get the same, and also race with deltalake and pyiceberg:
 //
-//	go test ./internal/testing/soak -v -run Lake -lake-kills 200 -lake-races 200
+//	go test ./internal/testing/soak -v -timeout 1h -run Lake -lake-kills 200 -lake-races 200
 //
 // Another test runs the job of pipelines/nightly while long transactions change its source, and kills a third of the
 // runs. In the end the lake and the mart must equal the sources. This is its full run:
