@@ -89,7 +89,7 @@ func TestBenchQueriesOfAFolder(t *testing.T) {
 	usePython(t, "WAYANG_TEST_DUCKDB2")
 	inFolder(t, map[string]string{
 		"data/teas.csv": "name,grams\nsencha,7\nmatcha,2\n",
-		"queries/a.sql": "-- Two statements.\nSELECT sum(grams) / 2 FROM teas;\nSELECT min(name) FROM teas;\n-- End.\n",
+		"queries/a.sql": "-- Two statements.\nSELECT max(grams) / 2 FROM teas;\nSELECT min(name) FROM teas;\n-- End.\n",
 	})
 	report := benchReport(t, "tpcds", "--data=data", "--queries=queries", "--repeats=1")
 	wantChecked(t, report, 2, "duckdb")

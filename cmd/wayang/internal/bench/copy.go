@@ -47,12 +47,10 @@ func exportCase(env *Env, data tpchData) Case {
 
 func importCase(env *Env, data tpchData) Case {
 	drop := func(ctx context.Context) error {
-		conn, err := pgx.Connect(ctx, data.database.URL)
-		if err != nil {
+		return data.database.connected(ctx, func(conn *pgx.Conn) error {
+			_, err := conn.Exec(ctx, "DROP TABLE "+copiedTable)
 			return err
-		}
-		_, err = conn.Exec(ctx, "DROP TABLE "+copiedTable)
-		return errors.Join(err, conn.Close(ctx))
+		})
 	}
 	statement := fmt.Sprintf("CREATE TABLE pg.%s AS SELECT * FROM %s", copiedTable, quote(data.paths["lineitem"]))
 	contenders := copyContenders(env, data, statement, "pg."+copiedTable, drop)
@@ -64,7 +62,7 @@ func copyContenders(env *Env, data tpchData, statement, copied string, remove fu
 	database := Platform{Name: "pg", URL: data.database.URL}
 	contenders := []Contender{env.Wayang("wayang", "sql", database.flag(), statement)}
 	if env.module.scanner != "" {
-		contenders = env.besideDuckDB(contenders[0], env.attach(database), statement)
+		contenders = env.besideDuckDB(contenders[0], env.attach(data), statement)
 	}
 	summary := env.Wayang("summary", "sql", database.flag(), copySummary+copied)
 	for i, contender := range contenders {

@@ -89,9 +89,10 @@ func (e *Env) duckDB(script string) Contender {
 	return Command("duckdb", e.DuckDB, "-init", os.DevNull, "-bail", "-csv", "-nullvalue", "", "-c", script)
 }
 
-// attach returns the statements after which the module knows a PostgreSQL database as pg.
-func (e *Env) attach(database Platform) string {
-	return fmt.Sprintf("LOAD %s; ATTACH %s AS pg (TYPE postgres);\n", quote(e.module.scanner), quote(database.URL))
+// attach returns the statements after which the module knows the schema of a dataset's database as pg.
+func (e *Env) attach(data tpchData) string {
+	return fmt.Sprintf("LOAD %s; ATTACH %s AS pg (TYPE postgres, SCHEMA %s);\n",
+		quote(e.module.scanner), quote(data.database.URL), quote(data.schema))
 }
 
 // names reports whether a query has the name of a table in it.

@@ -52,7 +52,7 @@ func tpchContenders(env *Env, data tpchData, l layout, flags []string, q query) 
 	if env.module.scanner == "" {
 		return installed(ours, q.duckDB(env, data.paths).As(Witness))
 	}
-	setup := env.attach(*data.database) + q.views(lo.PickByKeys(data.paths, l.inFiles))
+	setup := env.attach(data) + q.views(lo.PickByKeys(data.paths, l.inFiles))
 	for _, table := range lo.Without(tpchTables, l.inFiles...) {
 		setup += fmt.Sprintf("CREATE VIEW %[1]s AS FROM pg.%[1]s;\n", table)
 	}

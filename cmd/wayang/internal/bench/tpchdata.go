@@ -30,6 +30,7 @@ type tpchData struct {
 	name     string
 	paths    map[string]string // of each table
 	database *Platform
+	schema   string // the database's current one, where DuckDB's scanner needs it
 	dir      string
 }
 
@@ -59,9 +60,30 @@ func tpchDatasets(ctx context.Context, env *Env) ([]tpchData, error) {
 		if i < len(databases) {
 			data.database = &databases[i]
 		}
+		if data.database != nil && env.module.scanner != "" {
+			err := data.database.connected(ctx, func(conn *pgx.Conn) error {
+				return conn.QueryRow(ctx, "SELECT current_schema").Scan(&data.schema)
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
 		datasets = append(datasets, data)
 	}
 	return datasets, nil
+}
+
+// connected calls use with a connection to a PostgreSQL platform.
+func (p Platform) connected(ctx context.Context, use func(*pgx.Conn) error) error {
+	config, err := pgx.ParseConfig(p.URL)
+	if err != nil { // its message may show the password
+		return fmt.Errorf("the URL of %s is not one of PostgreSQL", p.Name)
+	}
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(conn), conn.Close(ctx))
 }
 
 // layout says where the tables sit.
@@ -116,15 +138,13 @@ func LoadTPCH(ctx context.Context, env Env) error {
 func (d tpchData) load(ctx context.Context) error {
 	wc := wayang.New(wayang.WithOpener(postgres.Open, "postgres", "postgresql"))
 	defer wc.Close()
-	// This goes first, because its message for a malformed URL keeps the password out.
 	if err := wc.Connect("db", d.database.URL); err != nil {
 		return err
 	}
-	conn, err := pgx.Connect(ctx, d.database.URL)
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
+	return d.database.connected(ctx, func(conn *pgx.Conn) error { return d.fill(ctx, wc, conn) })
+}
+
+func (d tpchData) fill(ctx context.Context, wc *wayang.Context, conn *pgx.Conn) error {
 	if _, err := conn.Exec(ctx, tpchFile("postgres/tables.sql")); err != nil {
 		return err
 	}
@@ -136,6 +156,6 @@ func (d tpchData) load(ctx context.Context) error {
 	if _, err := conn.Exec(ctx, tpchFile("postgres/indexes.sql")); err != nil {
 		return err
 	}
-	_, err = conn.Exec(ctx, "VACUUM (FREEZE, ANALYZE) "+strings.Join(tpchTables, ", "))
+	_, err := conn.Exec(ctx, "VACUUM (FREEZE, ANALYZE) "+strings.Join(tpchTables, ", "))
 	return err
 }
