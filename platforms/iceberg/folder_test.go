@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -109,6 +110,31 @@ func TestDefaults(t *testing.T) {
 	u.append(path, "SELECT 2 AS id")
 	u.Expect(u.read(path).Select("id, n, price, at = '2017-11-16 22:31:08.123456+00', raw, (point).x, counts['a'], later"),
 		`1,7,14.20,true,\x00ff,4,1,;2,8,,,,,,`)
+}
+
+func TestTheOldestFormOfVersion1(t *testing.T) {
+	u := newUser(t)
+	path := u.newPath()
+	u.append(path, "SELECT n AS id, n % 2 AS odd FROM generate_series(1, 3) n", "odd")
+	u.edit(path, func(m object) {
+		snapshot := m["snapshots"].([]any)[0].(object)
+		old := object{
+			"format-version": 1, "schema": m["schemas"].([]any)[0],
+			"partition-spec": []object{{"name": "odd", "transform": "identity", "source-id": 2}},
+			"snapshots": []object{{
+				"snapshot-id": snapshot["snapshot-id"], "timestamp-ms": snapshot["timestamp-ms"],
+				"manifests": u.Glob(path, "metadata", "*-m0.avro"),
+			}},
+		}
+		for _, key := range []string{"location", "last-updated-ms", "last-column-id", "current-snapshot-id"} {
+			old[key] = m[key]
+		}
+		clear(m)
+		maps.Copy(m, old)
+	})
+	u.Expect(u.read(path).Filter("odd = 1"), "1,1;3,1")
+	u.append(path, "SELECT 4 AS id, 0 AS odd, 'new' AS note")
+	u.Expect(u.read(path), "1,1,;2,0,;3,1,;4,0,new")
 }
 
 func TestNanosecondsAreKeptOrRefused(t *testing.T) {

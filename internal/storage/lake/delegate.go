@@ -26,7 +26,7 @@ type Delegation struct {
 
 // Delegate starts a write that only adds or replaces files. A trial only shows how the write would go, and is not ended.
 func (s *Sink) Delegate(ctx context.Context, fields []operators.Field, trial bool) (*Delegation, error) {
-	if s.Options.Mode == operators.Upsert {
+	if s.Options.Mode.HasKey() {
 		return nil, errors.New("an upsert into a lake table compares its keys in this process")
 	}
 	t, err := s.begin(ctx, fields, trial)
