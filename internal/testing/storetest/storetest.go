@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/wayang/wayang/platforms"
 )
@@ -139,7 +140,12 @@ func checkListing(f fixture) {
 	f.wantNames(odd, "empty", "sub/", "subway")
 	f.wantText(odd, "odd")
 	f.wantText("empty", "")
-	if !slices.Contains(f.list(), file) {
+	isFile := func(listed platforms.StoreEntry) bool {
+		gap := listed.Modified.Sub(file.Modified).Abs() // S3's listings are more precise than its headers
+		listed.Modified = file.Modified
+		return listed == file && gap <= time.Second
+	}
+	if !slices.ContainsFunc(f.list(), isFile) || time.Since(file.Modified).Abs() > time.Hour {
 		f.Errorf("Stat gives %v, but List %v", file, f.list())
 	}
 	for _, folder := range []string{"", f.folder + "/sub"} {
