@@ -50,7 +50,8 @@ func Write(
 	if err != nil {
 		return write, deleteWhen.Errorf(0, "this is no condition: %w", err)
 	}
-	holds, err := operators.NewCase([]operators.When{{Condition: condition, Then: operators.Bool(true)}}, operators.Bool(false))
+	whenTrue := operators.When{Condition: condition, Then: operators.Bool(true)}
+	holds, err := operators.NewCase([]operators.When{whenTrue}, operators.Bool(false))
 	if err != nil {
 		return write, err
 	}

@@ -73,7 +73,7 @@ func (o *output) firstChange(before []state.Column, stored []operators.Field) st
 		field := fieldNamed(stored, column.Name)
 		switch {
 		case field == nil && at < 0 && !o.cleared && o.isRequiredAtSource(column):
-			return fmt.Sprintf("the new column %q is NOT NULL, and the rows that were loaded before would lack it", column.Name)
+			return fmt.Sprintf("the new column %q is NOT NULL, and the older rows would lack it", column.Name)
 		case field != nil && at >= 0 && before[at].Type != column.Type.String() && !holds(field.Type, column.Type):
 			return fmt.Sprintf("the column %q has changed from %s to %s", column.Name, before[at].Type, column.Type)
 		}

@@ -17,7 +17,8 @@ func TestNewChangedAndGrownFiles(t *testing.T) {
 			}
 			return `{"n": ` + n + "}\n"
 		}
-		w.file("home/job.yaml", `{version: 1, datasets: {logs: [read: logs, incremental: {}, write: {path: lake, mode: append}]}}`)
+		w.file("home/job.yaml", `version: 1
+datasets: {logs: [read: logs, incremental: {}, write: {path: lake, mode: append}]}`)
 		home := "home"
 		load := func(name, text, want string) {
 			t.Helper()
@@ -60,11 +61,17 @@ func TestARewrittenFolderIsNotAppendedAgain(t *testing.T) {
 }
 
 func TestALakeTableGivesTheRowsThatItGained(t *testing.T) {
+	for _, format := range []string{"delta", "iceberg"} {
+		t.Run(format, func(t *testing.T) { testLakeSource(t, format) })
+	}
+}
+
+func testLakeSource(t *testing.T, format string) {
 	w := newWorld(t)
 	job := w.Read("in").Incremental("in").ToTable("src.mart", wayang.Append)
 	load := func(columns, rows string, mode wayang.WriteMode, want string) {
 		t.Helper()
-		options := wayang.WriteOptions{Format: "delta", Mode: mode}
+		options := wayang.WriteOptions{Format: format, Mode: mode}
 		if mode == wayang.Upsert {
 			options.Key = []string{"id"}
 		}
@@ -78,6 +85,6 @@ func TestALakeTableGivesTheRowsThatItGained(t *testing.T) {
 	load("id, v", "(1, 'a')", wayang.Append, "1,a 1,a 2,b")
 	load("id, v, note", "(2, 'c', 'new')", wayang.Upsert, "1,a 1,a 2,b 2,c")
 	w.must(os.RemoveAll("in"))
-	w.run(w.values("id, v, note", "(9, 'z', '')").ToFile("in", wayang.WriteOptions{Format: "delta"}))
+	w.run(w.values("id, v, note", "(9, 'z', '')").ToFile("in", wayang.WriteOptions{Format: format}))
 	w.fails(job, "is not the table that the last run read")
 }

@@ -2,7 +2,6 @@ package incremental
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -41,7 +40,7 @@ func (s *logSource) advance(ctx context.Context, from []progress) (progress, []i
 			}
 		}
 		if len(increments[i].offsets) > 0 {
-			platforms.Warn(ctx, fmt.Sprintf("%s is behind an output, which does not get the same records again", s.describe()))
+			platforms.Warn(ctx, s.describe()+" is behind an output, which does not get the same records again")
 		}
 	}
 	return progress{Offsets: next}, increments, nil

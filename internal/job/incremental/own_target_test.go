@@ -50,7 +50,8 @@ func TestOnlyATargetMayBeAbsent(t *testing.T) {
 	orders, appending := w.Table("src.orders"), wayang.WriteOptions{Mode: wayang.Append}
 	w.fails(orders.JoinUsing(w.Read("laek"), "id").Select("id").ToFile("lake", appending), "laek: file does not exist")
 	w.fails(w.Table("src.marts").ToTable("src.mart", wayang.Append), `unknown table "src.marts"`)
-	w.fails(orders.JoinUsing(w.Read("lake").Filter("idd > 0").Select("id"), "id").ToFile("lake", appending), `unknown column "idd"`)
+	misspelled := w.Read("lake").Filter("idd > 0").Select("id")
+	w.fails(orders.JoinUsing(misspelled, "id").ToFile("lake", appending), `unknown column "idd"`)
 	w.run(orders.Except(w.Read("lake")).ToFile("lake", appending))
 }
 

@@ -87,7 +87,9 @@ func (l *Loads) Stands() (stands []Stand, err error) {
 		for _, r := range load.readers {
 			stand := Stand{Load: load.name}
 			_, stand.Holder = r.stored()
-			known := slices.ContainsFunc(stands, func(s Stand) bool { return s.Load == stand.Load && s.Holder == stand.Holder })
+			known := slices.ContainsFunc(stands, func(s Stand) bool {
+				return s.Load == stand.Load && s.Holder == stand.Holder
+			})
 			if r.keeper == nobody || load.name == guardName || known {
 				continue
 			}

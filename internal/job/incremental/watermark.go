@@ -44,9 +44,11 @@ func lookbackOf(step *Step) (*operators.Literal, error) {
 	lookback, example := &operators.Literal{Of: t}, "a number, such as 1000"
 	switch {
 	case t.Kind == operators.KindDate:
-		lookback.Of, text, example = operators.Interval, cmp.Or(text, dateLookback), "a time with its unit, such as 3 days"
+		text = cmp.Or(text, dateLookback)
+		lookback.Of, example = operators.Interval, "a time with its unit, such as 3 days"
 	case t.IsTime():
-		lookback.Of, text, example = operators.Interval, cmp.Or(text, timestampLookback), "a time with its unit, such as 2 hours"
+		text = cmp.Or(text, timestampLookback)
+		lookback.Of, example = operators.Interval, "a time with its unit, such as 2 hours"
 	case t.Kind == operators.KindText && text != "":
 		return nil, errors.New("a cursor of text takes no lookback; cast it to a timestamp or a number")
 	case !t.IsNumeric() && t.Kind != operators.KindText:
@@ -95,7 +97,9 @@ func (s *cursorSource) settleWatermark(ctx context.Context, last position) (posi
 
 // watermarkByClock returns a watermark for a cursor that holds the time of the write, given when the oldest open
 // transaction started.
-func (s *cursorSource) watermarkByClock(ctx context.Context, last operators.Value, oldest time.Time) (operators.Value, error) {
+func (s *cursorSource) watermarkByClock(
+	ctx context.Context, last operators.Value, oldest time.Time,
+) (operators.Value, error) {
 	const widestZone = 14 * time.Hour
 	if !s.step.Cursor.Type().HasZone() { // so its writer may have used any zone's time
 		oldest = oldest.Add(-widestZone)

@@ -13,6 +13,7 @@ import (
 	"github.com/wayang/wayang/internal/testing/pgtest"
 	"github.com/wayang/wayang/platforms/delta"
 	"github.com/wayang/wayang/platforms/duckdb"
+	"github.com/wayang/wayang/platforms/iceberg"
 	"github.com/wayang/wayang/platforms/postgres"
 	"github.com/wayang/wayang/platforms/sqlite"
 )
@@ -26,7 +27,8 @@ type world struct {
 
 func newWorld(t *testing.T, options ...wayang.Option) *world {
 	t.Chdir(t.TempDir())
-	options = append(options, wayang.WithTableFormat(delta.Format), wayang.WithOpener(sqlite.Open, "sqlite"),
+	options = append(options, wayang.WithTableFormat(delta.Format), wayang.WithTableFormat(iceberg.Format),
+		wayang.WithOpener(sqlite.Open, "sqlite"),
 		wayang.WithOpener(postgres.Open, "postgres"), wayang.WithOpener(duckdb.Open, "duckdb"))
 	w := &world{T: t, Context: wayang.New(options...)}
 	t.Cleanup(func() { w.must(w.Close()) })
@@ -107,7 +109,7 @@ type target struct {
 
 // forEachTarget runs a test for each kind of target that can hold state.
 func forEachTarget(t *testing.T, test func(w *world, to target)) {
-	for _, kind := range []string{"parquet", "csv", "delta", "sqlite", "postgres", "duckdb"} {
+	for _, kind := range []string{"parquet", "csv", "delta", "iceberg", "sqlite", "postgres", "duckdb"} {
 		t.Run(kind, func(t *testing.T) {
 			w := newWorld(t)
 			to := target{world: w, name: "db.mart"}

@@ -66,10 +66,11 @@ func (l *Listing) Compare(ctx context.Context, before []*Fingerprint, trustVersi
 	var others []int
 	for i, file := range l.source.Files {
 		changes.Now[i] = Fingerprint{Size: file.Size, Version: file.Version, Committed: file.Immutable}
+		hasVersion := file.Version != "" // which a web server may not give
 		switch old := before[i]; {
-		case old != nil && (file.Immutable || old.Size == file.Size && old.Version == file.Version):
+		case old != nil && (file.Immutable || hasVersion && old.Size == file.Size && old.Version == file.Version):
 			changes.Now[i] = *old
-		case trustVersions || file.Immutable || !l.isText() && !l.source.Place.Local():
+		case trustVersions || file.Immutable || hasVersion && !l.isText() && !l.source.Place.Local():
 			firstRows[i] = 0
 		default:
 			others = append(others, i)

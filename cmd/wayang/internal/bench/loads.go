@@ -193,7 +193,8 @@ func (b *loadBench) newLoad(ctx context.Context, tool, kind string, from loadSou
 
 func (b *loadBench) dlt(table, kind, name string) Contender {
 	return Contender{Name: "dlt", Run: func(ctx context.Context) (Sample, Output, error) {
-		sample, printed, err := runProcess(ctx, b.Python, "-c", dltScript, b.database.URL, loadSchema, table, kind, name, b.Scratch)
+		args := []string{"-c", dltScript, b.database.URL, loadSchema, table, kind, name, b.Scratch}
+		sample, printed, err := runProcess(ctx, b.Python, args...)
 		if err != nil {
 			return sample, nil, err
 		}
