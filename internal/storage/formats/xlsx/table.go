@@ -125,7 +125,7 @@ func (t *table) readHeader(ctx context.Context, head []row, options operators.Re
 func (t *table) tellOfGuess(ctx context.Context, title int, hasHeader bool) {
 	if title > 0 {
 		platforms.Warn(ctx, fmt.Sprintf("%s: row %d is taken for the header, and what is above it for a title; "+
-			"the option skip_rows: %d, or header: true, settles it", t.name(), t.area.top, t.area.top-1))
+			"the option skip_rows: %d settles it", t.name(), t.area.top, t.area.top-1))
 	}
 	if !hasHeader {
 		platforms.Warn(ctx, fmt.Sprintf("%s: row %d looks like data, so the columns are named column1 and on; "+
