@@ -69,7 +69,8 @@ func rangeOfLike(text, pattern operators.Expr) (e operators.Expr, low, high oper
 // ChoicesOf returns the values of an IN for which [RangeOf] gives a range, and nil for any other term.
 func ChoicesOf(term operators.Expr) (choices []operators.Value) {
 	args, isIn := operators.AsCall(term, operators.In)
-	if e, _, _ := RangeOf(term); !isIn || e == nil {
+	e, _, _ := RangeOf(term)
+	if !isIn || e == nil {
 		return nil
 	}
 	for _, arg := range args[1:] {
@@ -82,7 +83,8 @@ func ChoicesOf(term operators.Expr) (choices []operators.Value) {
 func Overlaps(bound platforms.Bound, t operators.Type, least, greatest operators.Value) bool {
 	compare := func(a, b operators.Value) int { return eval.Compare(t, a, b) }
 	if bound.Values == nil {
-		return (bound.Max == nil || compare(least, bound.Max) <= 0) && (bound.Min == nil || compare(greatest, bound.Min) >= 0)
+		return (bound.Max == nil || compare(least, bound.Max) <= 0) &&
+			(bound.Min == nil || compare(greatest, bound.Min) >= 0)
 	}
 	at, _ := slices.BinarySearchFunc(bound.Values, least, compare)
 	return at < len(bound.Values) && compare(bound.Values[at], greatest) <= 0

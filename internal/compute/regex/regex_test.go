@@ -13,6 +13,8 @@ func oneOf(random *rand.Rand, choices string) string {
 	return words[random.IntN(len(words))]
 }
 
+const atoms = `a a b ab aba k é / . . [ab] [^a] [^é] [^/] \w \d \pL ^ $ \b \B \n \x{fffd} ()`
+
 func randomPattern(random *rand.Rand, depth int) string {
 	var pattern strings.Builder
 	for range 1 + random.IntN(4) {
@@ -22,7 +24,7 @@ func randomPattern(random *rand.Rand, depth int) string {
 		case depth > 0 && random.IntN(6) == 0:
 			pattern.WriteString(oneOf(random, "( ( (?: (?i: (?s: (?m:") + randomPattern(random, depth-1) + ")")
 		default:
-			pattern.WriteString(oneOf(random, `a a b ab aba k é / . . [ab] [^a] [^é] [^/] \w \d \pL ^ $ \b \B \n \x{fffd} ()`))
+			pattern.WriteString(oneOf(random, atoms))
 		}
 		pattern.WriteString(oneOf(random, "       * * + + ? *? +? ?? {2} {1,3}"))
 	}

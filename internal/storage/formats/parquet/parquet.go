@@ -11,7 +11,7 @@
 //
 // The writer collects a row group, and encodes its columns in parallel while it collects the next.
 //
-// parquet-go supplies the Thrift structures, the codecs, bit packing and the rarer encodings. Its readers and its
+// parquet-go supplies the Thrift decoder, most codecs, bit packing and the rarer encodings. Its readers and its
 // writer are not used:
 //
 //   - Its readers copy each page once more between the file and the vectors, and hold every page whole.

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/wayang/wayang/internal/compute/eval"
@@ -60,18 +61,23 @@ func (s *scanner) putBestFirst() {
 	for i, m := range s.morsels {
 		s.morsels[i].prospect = s.dataset.zoneOf(m, s.top.Field).prospect(s.top)
 	}
-	if s.top.Descending { // rows are more often stored in ascending order
-		slices.Reverse(s.morsels)
-	}
-	slices.SortStableFunc(s.morsels, func(a, b morsel) int {
-		if a.prospect.best == nil || b.prospect.best == nil {
-			return a.prospect.class() - b.prospect.class()
-		}
-		return s.compareKeys(a.prospect.best, b.prospect.best)
-	})
+	slices.SortStableFunc(s.morsels, s.compareProspects)
 	if len(s.morsels) > 0 && s.top.Descending {
 		s.readTailFirst()
 	}
+}
+
+// compareProspects takes rows to be stored in ascending order where the ranges cannot tell. Row groups whose ranges tie
+// stay in their order, since the next key is then likely to be an ascending id.
+func (s *scanner) compareProspects(a, b morsel) int {
+	order := a.prospect.class() - b.prospect.class()
+	if order == 0 && a.prospect.best != nil {
+		order = cmp.Or(s.compareKeys(a.prospect.best, b.prospect.best), a.file-b.file, a.group-b.group)
+	}
+	if order == 0 && s.top.Descending {
+		return b.number - a.number
+	}
+	return order
 }
 
 // class puts the zones about which nothing is known before those with a range, and those of NULLs after them.
