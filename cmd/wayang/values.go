@@ -32,7 +32,8 @@ func readInserted(st *statement, columns []operators.Field) ([]inserted, error) 
 	}
 	for _, r := range rows {
 		if len(r) != len(rows[0]) {
-			return nil, st.source.Errorf(r[0].start, "this row of VALUES has %d values, and the first has %d", len(r), len(rows[0]))
+			return nil, st.source.Errorf(r[0].start, "this row of VALUES has %d values, and the first has %d",
+				len(r), len(rows[0]))
 		}
 	}
 	var parts []inserted

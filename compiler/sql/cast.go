@@ -53,7 +53,9 @@ func withTextCast(array *syntax.Expr, element operators.Type) *syntax.Expr {
 	result.Args = slices.Clone(array.Args)
 	for i, arg := range array.Args {
 		if arg.Kind == syntax.String {
-			result.Args[i] = &syntax.Expr{Kind: syntax.Cast, At: arg.At, Type: &syntax.Type{Type: element}, Args: array.Args[i : i+1]}
+			result.Args[i] = &syntax.Expr{
+				Kind: syntax.Cast, At: arg.At, Type: &syntax.Type{Type: element}, Args: []*syntax.Expr{arg},
+			}
 		}
 	}
 	return &result

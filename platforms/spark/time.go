@@ -68,7 +68,8 @@ func timeArithmetic(c sqlgen.Call) (string, error) {
 	switch {
 	case a.Type.Kind == operators.KindDate && b.Type.Kind == operators.KindDate:
 		either := isInfinite(a.Type, "{0}") + " AND {1} IS NOT NULL OR " + isInfinite(b.Type, "{1}") + " AND {0} IS NOT NULL"
-		return expand(unless(either, scalar.ErrTimeOutOfRange, "cannot subtract infinite dates", "datediff({0}, {1})"), a, b), nil
+		days := unless(either, scalar.ErrTimeOutOfRange, "cannot subtract infinite dates", "datediff({0}, {1})")
+		return expand(days, a, b), nil
 	case a.Type.Kind == operators.KindDate && b.Type.IsInteger():
 		// The decimal cannot overflow, so that the error is the one for dates.
 		day := "CAST(unix_date({0}) AS DECIMAL(19,0)) " + string(c.Func) + " {1}"

@@ -50,7 +50,8 @@ func (g *generator) aggregate(s scope, form callForm) value {
 		return value{text: call(pick(g, "bit_and", "bit_or", "bit_xor"), arg.text), shape: shape{kind: k, size: arg.size + 1}}
 	case !k.hasExtremes(), roll < 30 && k != citext && k != interval && !windowed:
 		name := pick(g, "array_agg", "jsonb_agg")
-		return value{text: write("CAST(#0 AS TEXT)", call(name, write("#0 ORDER BY #0", arg.text))), shape: shape{kind: str}}
+		collected := call(name, write("#0 ORDER BY #0", arg.text))
+		return value{text: write("CAST(#0 AS TEXT)", collected), shape: shape{kind: str}}
 	case roll < 72 && (k == integer || k == decimal) && summable(arg.shape):
 		return average(arg, call)
 	case roll < 85 && form.inexact && summable(arg.shape) && k != numeric:

@@ -72,7 +72,8 @@ var (
 			"-Infinity|0.0000000000333333333333333333|123456789012345678901234567890123456789012.5")},
 		{"nick", "CITEXT", shape{kind: citext}, words("a|A|b|B|ab|Ab|AB|a |_|")},
 		{"guid", "UUID", shape{kind: uuid}, words("a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11|" +
-			"00000000-0000-0000-0000-000000000001|7fffffff-ffff-ffff-ffff-ffffffffffff|80000000-0000-0000-0000-000000000000")},
+			"00000000-0000-0000-0000-000000000001|" +
+			"7fffffff-ffff-ffff-ffff-ffffffffffff|80000000-0000-0000-0000-000000000000")},
 		{"feeling", EnumName, shape{kind: enum}, EnumLabels},
 		{"code", "CHAR(3)", shape{kind: padded}, words("a  |A  |ab |abc|é  |   | a |a\t ")},
 		{"doc", "JSONB", shape{kind: jsonb}, words(`null|true|"a"|"B"|9|10|-1.5|[]|{}|[1, 2]|["a", [10]]|{"a": 1}|` +

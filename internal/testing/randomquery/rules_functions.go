@@ -44,7 +44,8 @@ var functionRules = []rule{
 	// Arrays.
 	same(str, "ssN", "CAST((ARRAY[#0, #1, 'a'])[2:#2] AS TEXT)", total),
 	same(str, "scs", "array_to_string(array_remove(string_to_array(#0, #1), #2), '-', '?')", total),
-	same(str, "iii", "CAST(array_positions(ARRAY[CAST(#0 AS BIGINT)] || CAST(#1 AS BIGINT), CAST(#2 AS BIGINT)) AS TEXT)", total),
+	same(str, "iii", "CAST(array_positions(ARRAY[CAST(#0 AS BIGINT)] || CAST(#1 AS BIGINT), CAST(#2 AS BIGINT)) AS TEXT)",
+		total),
 	same(integer, "sss", "array_position(ARRAY[#0 || '', #1], #2 || '')", sized(1, 0)),
 	same(integer, "sc", "cardinality(string_to_array(#0, #1))", sized(6, 0)),
 	same(boolean, "ss", "(ARRAY[#0 || '', 'a'] @> ARRAY[#1 || ''])", total),
