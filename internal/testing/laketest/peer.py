@@ -5,7 +5,7 @@ import decimal
 import sys
 import traceback
 from pathlib import Path
-from typing import Optional
+from typing import Any
 
 import deltalake
 import pyarrow as pa
@@ -14,6 +14,8 @@ from pyiceberg import transforms, types
 from pyiceberg.catalog import load_catalog
 from pyiceberg.table import DataScan, StaticTable, Table
 
+Rows = list[dict[str, Any]]
+
 
 class Delta:
     """A Delta table whose rows have the key id."""
@@ -21,26 +23,26 @@ class Delta:
     def __init__(self, path: str) -> None:
         self.path = path
 
-    def load(self, version: Optional[int] = None) -> deltalake.DeltaTable:
+    def load(self, version: int | None = None) -> deltalake.DeltaTable:
         return deltalake.DeltaTable(self.path, version=version)
 
-    def rows(self, version: Optional[int] = None) -> pa.Table:
+    def rows(self, version: int | None = None) -> pa.Table:
         return self.load(version).to_pyarrow_table()
 
     def query(self, sql: str) -> pa.Table:
         """Reads the table as t through DataFusion, which prunes files in its own way."""
         return pa.table(deltalake.QueryBuilder().register("t", self.load()).execute(sql).read_all())
 
-    def typed(self, rows: list) -> pa.Table:
+    def typed(self, rows: Rows) -> pa.Table:
         return pa.Table.from_pylist(rows, pa.schema(self.load().schema().to_arrow()))
 
     def create(self, schema: pa.Schema, partition_by: str) -> None:
         deltalake.write_deltalake(self.path, schema.empty_table(), partition_by=[partition_by])
 
-    def append(self, rows: list) -> None:
+    def append(self, rows: Rows) -> None:
         deltalake.write_deltalake(self.path, self.typed(rows), mode="append")
 
-    def upsert(self, rows: list) -> None:
+    def upsert(self, rows: Rows) -> None:
         merge = self.load().merge(self.typed(rows), "t.id = s.id", source_alias="s", target_alias="t")
         merge.when_matched_update_all().when_not_matched_insert_all().execute()
 
@@ -61,21 +63,22 @@ class Iceberg:
     def load(self) -> Table:
         return self.catalog.load_table(self.name) if self.catalog else StaticTable.from_metadata(self.path)
 
-    def rows(self, version: Optional[int] = None) -> pa.Table:
+    def rows(self, version: int | None = None) -> pa.Table:
         return self.load().scan(snapshot_id=version).to_arrow()
 
-    def typed(self, rows: list) -> pa.Table:
+    def typed(self, rows: Rows) -> pa.Table:
         return pa.Table.from_pylist(rows, self.load().schema().as_arrow())
 
     def create(self, schema: pa.Schema, partition_by: str) -> None:
+        assert self.catalog, "a table in a folder can only be read"
         self.catalog.create_namespace(self.name.split(".")[0])
         with self.catalog.create_table(self.name, schema).update_spec() as spec:
             spec.add_identity(partition_by)
 
-    def append(self, rows: list) -> None:
+    def append(self, rows: Rows) -> None:
         self.load().append(self.typed(rows))
 
-    def upsert(self, rows: list) -> None:
+    def upsert(self, rows: Rows) -> None:
         """Does not use Table.upsert, which fails on files that lack a newer column."""
         ids = ", ".join(str(row["id"]) for row in rows)
         self.load().overwrite(self.typed(rows), overwrite_filter=f"id IN ({ids})")

@@ -7,17 +7,18 @@ the Delta folder FOLDER/NAME. It prints the load's time in nanoseconds, which le
 import os
 import sys
 import time
+from pathlib import Path
 
 os.environ["RUNTIME__DLTHUB_TELEMETRY"] = "false"
 
-import deltalake  # noqa: E402, F401
-import dlt  # noqa: E402
-import pyarrow.parquet  # noqa: E402, F401
-from dlt.sources.sql_database import sql_table  # noqa: E402
+import deltalake  # noqa: F401
+import dlt
+import pyarrow.parquet  # noqa: F401
+from dlt.sources.sql_database import sql_table
 
 url, schema, table, kind, name, folder = sys.argv[1:]
-address = url[url.index("://"):]
-os.environ["DLT_DATA_DIR"] = os.path.join(folder, "dlt")
+address = url[url.index("://") :]
+state_folder = os.environ["DLT_DATA_DIR"] = str(Path(folder) / "dlt")
 
 start = time.perf_counter_ns()
 orders = sql_table(
@@ -28,6 +29,6 @@ if kind == "postgres":
     destination, formats = dlt.destinations.postgres("postgresql" + address), {"loader_file_format": "csv"}
 else:
     destination, formats = dlt.destinations.filesystem(folder), {"table_format": "delta"}
-pipeline = dlt.pipeline(name, os.path.join(folder, "dlt"), destination=destination, dataset_name=name)
+pipeline = dlt.pipeline(name, state_folder, destination=destination, dataset_name=name)
 pipeline.run(orders, **formats)
 print(time.perf_counter_ns() - start)
