@@ -66,7 +66,7 @@ func (j *Job) State(ctx context.Context) ([]LoadState, error) {
 	for i, stand := range stands {
 		states[i] = LoadState{Load: stand.Load, Holder: stand.Holder}
 		if stand.Position != nil {
-			states[i].Position, states[i].Moved = stand.Position.Progress.String(), stand.Position.Time
+			states[i].Position, states[i].Moved = stand.Position.String(), stand.Position.Time
 		}
 	}
 	return states, err

@@ -82,10 +82,10 @@ func decodeBytes(v *vector.Vector, data []byte) error {
 
 func decodeDate(v *vector.Vector, data []byte) error {
 	days := int32(network.Uint32(data))
-	switch {
-	case days == math.MaxInt32:
+	switch days {
+	case math.MaxInt32:
 		v.AppendInt(scalar.InfiniteDate)
-	case days == math.MinInt32:
+	case math.MinInt32:
 		v.AppendInt(-scalar.InfiniteDate)
 	default:
 		v.AppendInt(int64(days) + epochDays)

@@ -203,7 +203,7 @@ func (m *merger) alignColumn(column operators.Column) (incoming, stored operator
 		return incoming, stored, nil
 	}
 	loose, isLoose := m.table.Handle.(operators.LooselyTyped)
-	converts := m.table.Platform != platforms.Go && !(isLoose && loose.IsLoose(field))
+	converts := m.table.Platform != platforms.Go && (!isLoose || !loose.IsLoose(field))
 	cutsText := to.Kind == operators.KindText && to.Length() > 0 // which the write must refuse
 	switch {
 	case converts && !cutsText, from.Kind == operators.KindNull:

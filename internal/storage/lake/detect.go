@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// DeltaLog and IcebergMetadata are the folders in which the formats keep their metadata.
-	DeltaLog        = "_delta_log"
+	// DeltaLog is the folder in which a Delta table keeps its metadata.
+	DeltaLog = "_delta_log"
+	// IcebergMetadata is that of an Iceberg table.
 	IcebergMetadata = "metadata"
 	// UnbornMarker is a file that lies among the data files of a table until its first commit, so that nobody takes
 	// them for a plain folder's.

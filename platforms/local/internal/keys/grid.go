@@ -104,7 +104,7 @@ func (g *Grid) Number(columns []*vector.Vector, n, next int) (Numbering, error) 
 		}
 	}
 	restarted := !g.locate(n)
-	if restarted && !(g.rebuild() && g.locate(n)) {
+	if restarted && (!g.rebuild() || !g.locate(n)) {
 		return Numbering{}, g.charge()
 	}
 	g.nextRest = 0
