@@ -42,9 +42,6 @@ type ReadOptions struct {
 	Except *int64 `yaml:"-"`
 	// Copies is set by a job, not by its author. A source that guesses no types ignores it.
 	Copies []ColumnCopy `yaml:"-"`
-	// Exact makes Parquet refuse a TIME or a duration with nanoseconds instead of rounding it. A job sets it for a file that it is
-	// about to rewrite.
-	Exact bool `yaml:"-"`
 }
 
 // ColumnCopy asks a source for a further column: a field whose type is guessed, read once more from its text in

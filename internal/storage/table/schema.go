@@ -75,12 +75,10 @@ func (w *writer) readBase(ctx context.Context) (*Snapshot, error) {
 		}
 		return base, err
 	}
-	// An upsert writes old rows anew, so it must read them without rounding.
 	if w.Type == filetype.Parquet {
-		options.Exact = true
 		return w.commit.Base(ctx, options, false)
 	}
-	// Nor may a guess fail later, or take text such as 1.10 for a number.
+	// An upsert writes old rows anew, so no guess may fail later, or take text such as 1.10 for a number.
 	sample, err := w.commit.Base(ctx, options, true)
 	if sample == nil || err != nil {
 		return nil, err

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"encoding/binary"
-	"errors"
 	"time"
 
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -108,7 +107,7 @@ func (n *node) refuseRounding() {
 		child.refuseRounding()
 	}
 	if n.leaf != nil && n.leaf.nanos {
-		n.leaf.failAtNanos(func() error { return errors.New("a value has nanoseconds, which would be lost") })
+		n.leaf.failAtNanos(func() error { return errLostNanos })
 	}
 }
 

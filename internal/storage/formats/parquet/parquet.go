@@ -49,8 +49,7 @@ type dataset struct {
 }
 
 func open(ctx context.Context, files []formats.File, options operators.ReadOptions) (formats.Dataset, error) {
-	exact := options.Exact
-	options.Exact, options.Copies = false, nil // no type is a guess, so none needs a copy
+	options.Copies = nil // no type is a guess, so none needs a copy
 	if err := refuseOptions(options, "format", "types"); err != nil {
 		return nil, err
 	}
@@ -69,13 +68,10 @@ func open(ctx context.Context, files []formats.File, options operators.ReadOptio
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	for i := 0; exact && i < len(d.files); i++ {
-		d.files[i].root.refuseRounding()
-	}
 	if err := d.mergeFields(); err != nil {
 		return nil, err
 	}
-	d.guessInt96Units(options.Types)
+	d.guardNanos(options.Types)
 	return d, d.applyTypes(options.Types)
 }
 

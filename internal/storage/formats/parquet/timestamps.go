@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -94,14 +95,22 @@ func appendInt96(v *vector.Vector, value []byte) error {
 	return nil
 }
 
-// guessInt96Units takes the INT96 columns whose types the user has not given to hold only microseconds, which is all
-// that Spark writes there, and which reach past the year 2261. A value with nanoseconds proves that guess wrong.
-func (d *dataset) guessInt96Units(given map[string]operators.Type) {
+var errLostNanos = errors.New("a value has nanoseconds, which would be lost; to cut them, name the column with its " +
+	"type in the option types")
+
+// guardNanos keeps the columns whose types the user has not given from losing nanoseconds. It takes an INT96 to hold
+// only microseconds, which is all that Spark writes there, and which reach past the year 2261. A value with nanoseconds
+// proves that guess wrong.
+func (d *dataset) guardNanos(given map[string]operators.Type) {
 	for _, f := range d.files {
 		for i, n := range f.columns {
 			field := d.fields[i]
 			_, isGiven := given[field.Name]
-			if n == nil || n.leaf == nil || n.leaf.physical != format.Int96 || isGiven || field.Type.HasNanos() {
+			if n == nil || isGiven || field.Type.HasNanos() {
+				continue
+			}
+			if n.leaf == nil || n.leaf.physical != format.Int96 {
+				n.refuseRounding()
 				continue
 			}
 			n.leaf.failAtNanos(func() error {

@@ -107,15 +107,22 @@ func TestColumnsThatPandasTypesByTheirNulls(t *testing.T) {
 	wantError(t, err, `1.parquet: column "x"`, "9007199254740993")
 }
 
-func TestAnExactReadRefusesNanoseconds(t *testing.T) {
+func TestNanosecondsAreCutOnlyOnRequest(t *testing.T) {
 	for nanos, refused := range map[int64]bool{2000: false, 2001: true} {
 		data := withFooter(t, column(t, operators.Time, nanos), func(meta *format.FileMetaData) {
 			meta.Schema[1].LogicalType.Value = &format.TimeType{Unit: format.TimeUnit{Value: &format.NanoSeconds{}}}
 		})
-		d, err := open(t.Context(), filesOf(data), operators.ReadOptions{Exact: true})
-		check(t, err)
-		if _, err := readRows(d, everything(d)); (err != nil) != refused {
+		read := func(types map[string]operators.Type) ([][]operators.Value, error) {
+			d, err := open(t.Context(), filesOf(data), operators.ReadOptions{Types: types})
+			check(t, err)
+			return readRows(d, everything(d))
+		}
+		if _, err := read(nil); (err != nil) != refused {
 			t.Errorf("%d ns: got the error %v", nanos, err)
+		}
+		rows, err := read(map[string]operators.Type{"x": operators.Time})
+		if err != nil || rows[0][0] != int64(2) {
+			t.Errorf("%d ns as TIME: got %v, %v", nanos, rows, err)
 		}
 	}
 }
