@@ -15,7 +15,7 @@ POSTGRES_MEANING = "SET integer_division = true; SET default_null_order = 'nulls
 def main(setup: str, statement: str) -> None:
     """Times the statement, but not the setup."""
     database = duckdb.connect(config={"autoinstall_known_extensions": False})
-    database.execute(POSTGRES_MEANING + setup + "SELECT 1").fetchall()
+    database.execute(POSTGRES_MEANING + "SET enable_progress_bar = false;" + setup + "SELECT 1").fetchall()
     wall, cpu = time.perf_counter_ns(), time.process_time_ns()
     rows = database.execute(statement).fetchall()
     out = csv.writer(sys.stdout)
