@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-
-	"github.com/jackc/pgx/v5"
 )
 
 const (
@@ -46,12 +44,7 @@ func exportCase(env *Env, data tpchData) Case {
 }
 
 func importCase(env *Env, data tpchData) Case {
-	drop := func(ctx context.Context) error {
-		return data.database.connected(ctx, func(conn *pgx.Conn) error {
-			_, err := conn.Exec(ctx, "DROP TABLE "+copiedTable)
-			return err
-		})
-	}
+	drop := func(ctx context.Context) error { return data.database.exec(ctx, "DROP TABLE "+copiedTable) }
 	statement := fmt.Sprintf("CREATE TABLE pg.%s AS SELECT * FROM %s", copiedTable, quote(data.paths["lineitem"]))
 	contenders := copyContenders(env, data, statement, "pg."+copiedTable, drop)
 	return Case{Name: path.Join(data.name, "parquet-to-postgres"), Contenders: contenders}

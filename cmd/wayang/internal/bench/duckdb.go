@@ -71,14 +71,9 @@ func (e *Env) started(ours Contender) Contender {
 
 func (e *Env) inModule(setup, statement string) Contender {
 	const offset = 10 * time.Millisecond // as in ClickBench
-	return Contender{Name: "duckdb", Offset: offset, Run: func(ctx context.Context) (Sample, Output, error) {
-		sample, stdout, err := runProcess(ctx, e.Python, "-c", peerScript, setup, statement)
-		if err != nil {
-			return Sample{}, nil, err
-		}
-		_, err = fmt.Sscanf(stdout, "%d,%d", &sample.Wall, &sample.CPU)
-		return sample, csvOutput(stdout), err
-	}}
+	module := e.script("duckdb", peerScript, setup, statement)
+	module.Offset = offset
+	return module
 }
 
 // duckDB returns a contender that runs a script in the DuckDB CLI, if that is installed.

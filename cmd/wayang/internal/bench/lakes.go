@@ -102,13 +102,7 @@ func after(setup Contender, cases ...Case) []Case {
 }
 
 func (l lakeBench) peer(name string, arguments ...string) Contender {
-	return Contender{Name: name, Run: func(ctx context.Context) (Sample, Output, error) {
-		sample, stdout, err := runProcess(ctx, l.Python, append([]string{"-c", lakePeerScript, name}, arguments...)...)
-		if err == nil {
-			_, err = fmt.Sscanf(stdout, "%d,%d", &sample.Wall, &sample.CPU)
-		}
-		return sample, csvOutput(stdout), err
-	}}
+	return l.script(name, lakePeerScript, append([]string{name}, arguments...)...)
 }
 
 // readCase sums up a table, or with a filter its rows that have a value in a column.

@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 )
 
 //go:embed loads.py
@@ -75,7 +73,7 @@ func loadCases(ctx context.Context, env *Env) (cases []Case, err error) {
 	}
 	b := &loadBench{Env: env, database: Platform{Name: "pg", URL: env.Platforms[at].URL}}
 	env.cleanUp = b.dropSchemas
-	if err := errors.Join(b.dropSchemas(ctx), b.exec(ctx, "CREATE SCHEMA "+loadSchema)); err != nil {
+	if err := errors.Join(b.dropSchemas(ctx), b.database.exec(ctx, "CREATE SCHEMA "+loadSchema)); err != nil {
 		return nil, err
 	}
 	tools := []string{"wayang"}
@@ -106,17 +104,8 @@ func loadCases(ctx context.Context, env *Env) (cases []Case, err error) {
 	return cases, err
 }
 
-func (b *loadBench) exec(ctx context.Context, sql string) error {
-	conn, err := pgx.Connect(ctx, b.database.URL)
-	if err != nil {
-		return err
-	}
-	_, err = conn.Exec(ctx, sql)
-	return errors.Join(err, conn.Close(ctx))
-}
-
 func (b *loadBench) dropSchemas(ctx context.Context) error {
-	return b.exec(ctx, `DO $$ DECLARE s text; BEGIN
+	return b.database.exec(ctx, `DO $$ DECLARE s text; BEGIN
   FOR s IN SELECT nspname FROM pg_namespace WHERE starts_with(nspname, '`+loadSchema+`') LOOP
     EXECUTE format('DROP SCHEMA %I CASCADE', s);
   END LOOP;
@@ -126,7 +115,7 @@ END $$`)
 func (s loadSource) name() string { return loadSchema + "." + s.table }
 
 func (b *loadBench) makeSource(ctx context.Context, s loadSource) error {
-	return b.exec(ctx, fmt.Sprintf("DO $$ BEGIN IF to_regclass('%s') IS NULL THEN %s; END IF; END $$",
+	return b.database.exec(ctx, fmt.Sprintf("DO $$ BEGIN IF to_regclass('%s') IS NULL THEN %s; END IF; END $$",
 		s.name(), fmt.Sprintf(sourceSQL, s.name(), s.rows)))
 }
 
@@ -156,7 +145,7 @@ func (b *loadBench) increment(name, tool, kind string, from loadSource, changed 
 			_, _, err = load.Run(ctx)
 		}
 		if err == nil {
-			err = b.exec(ctx, fmt.Sprintf(changeSQL, from.name(), changed, stride))
+			err = b.database.exec(ctx, fmt.Sprintf(changeSQL, from.name(), changed, stride))
 		}
 		if err != nil {
 			return Sample{}, nil, err
@@ -175,7 +164,7 @@ func (b *loadBench) newLoad(ctx context.Context, tool, kind string, from loadSou
 		step = "write: {path: " + name + "/orders, format: " + kind
 	}
 	pipeline := filepath.Join(b.Scratch, name+".yaml")
-	err := errors.Join(b.makeSource(ctx, from), b.exec(ctx, "CREATE SCHEMA "+name),
+	err := errors.Join(b.makeSource(ctx, from), b.database.exec(ctx, "CREATE SCHEMA "+name),
 		os.WriteFile(pipeline, fmt.Appendf(nil, loadPipeline, from.name(), step), 0o600))
 	load := b.Wayang(tool, "run", b.database.flag(), pipeline)
 	if tool == "dlt" {

@@ -66,6 +66,17 @@ func (e *Env) Wayang(name, subcommand string, args ...string) Contender {
 	return Command(name, e.Executable, slices.Concat([]string{subcommand, "--quiet", "--format=csv"}, e.Flags, args)...)
 }
 
+// script returns a contender in Python that times itself. Its header holds its wall time and CPU time in nanoseconds.
+func (e *Env) script(name, source string, args ...string) Contender {
+	return Contender{Name: name, Run: func(ctx context.Context) (Sample, Output, error) {
+		sample, stdout, err := runProcess(ctx, e.Python, append([]string{"-c", source}, args...)...)
+		if err == nil {
+			_, err = fmt.Sscanf(stdout, "%d,%d", &sample.Wall, &sample.CPU)
+		}
+		return sample, csvOutput(stdout), err
+	}}
+}
+
 // psql returns a contender that runs a statement in psql, if that is installed.
 func (e *Env) psql(database Platform, statement string, args ...string) Contender {
 	if e.Psql == "" {

@@ -86,6 +86,13 @@ func (p Platform) connected(ctx context.Context, use func(*pgx.Conn) error) erro
 	return errors.Join(use(conn), conn.Close(ctx))
 }
 
+func (p Platform) exec(ctx context.Context, sql string) error {
+	return p.connected(ctx, func(conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, sql)
+		return err
+	})
+}
+
 // layout says where the tables sit.
 type layout struct {
 	name    string
