@@ -1,6 +1,7 @@
 package gofunc
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -19,8 +20,8 @@ func folding[T any, K comparable, V any](k *keyed[K, V], key func(T) K, first fu
 		for some := range slices.Chunk(values, group) {
 			for i := range some {
 				keys[i] = key(some[i])
+				hashes[i] = maphash.Comparable(k.seed, keys[i])
 			}
-			k.hashGroup(&keys, &hashes, len(some))
 			local.warm(hashes[:len(some)])
 			for i := range some {
 				if value := local.find(hashes[i], keys[i]); value != nil {

@@ -3,6 +3,7 @@ package gofunc
 import (
 	"cmp"
 	"fmt"
+	"hash/maphash"
 	"slices"
 
 	"github.com/wayang/wayang/internal/base/footprint"
@@ -174,7 +175,7 @@ func newLookups[L any, K comparable, V any](k *keyed[K, V], values *spill.Shelf[
 func (l *lookups[L, K, V]) add(values []L, keyOf func(L) K) error {
 	for _, value := range values {
 		key := keyOf(value)
-		part := partitionOf(l.hash(key))
+		part := partitionOf(maphash.Comparable(l.seed, key))
 		if err := cmp.Or(l.keys[part].Append(&key), l.values.Append(&waiting[L]{uint8(part), value})); err != nil {
 			return err
 		}
@@ -190,7 +191,7 @@ func (l *lookups[L, K, V]) resolve(w *Worker, use func(L, *V) error) error {
 					return w.Context.Err()
 				}
 				var a answer[V]
-				if value := t.find(l.hash(*key), *key); value != nil {
+				if value := t.find(maphash.Comparable(l.seed, *key), *key); value != nil {
 					a = answer[V]{true, *value}
 				}
 				return l.found[part].Append(&a)

@@ -1,6 +1,7 @@
 package gofunc
 
 import (
+	"hash/maphash"
 	"runtime"
 	"slices"
 	"sync"
@@ -30,16 +31,13 @@ func (t *table[K, V]) find(hash uint64, key K) *V {
 		return nil
 	}
 	mask := uint64(len(t.slots) - 1)
-	for at := home(hash, mask); t.slots[at] != 0; at = (at + 1) & mask {
-		if e := &t.entries[t.slots[at]-1]; e.hash == hash && (hash&exact != 0 || e.key == key) {
+	for at := hash & mask; t.slots[at] != 0; at = (at + 1) & mask {
+		if e := &t.entries[t.slots[at]-1]; e.hash == hash && e.key == key {
 			return &e.value
 		}
 	}
 	return nil
 }
-
-// home returns the slot where the search for a hash starts.
-func home(hash, mask uint64) uint64 { return hash >> 1 & mask }
 
 // insert adds a key that the table lacks.
 func (t *table[K, V]) insert(hash uint64, key K, value V) {
@@ -56,7 +54,7 @@ func (t *table[K, V]) insert(hash uint64, key K, value V) {
 
 func (t *table[K, V]) place(i int) {
 	mask := uint64(len(t.slots) - 1)
-	at := home(t.entries[i].hash, mask)
+	at := t.entries[i].hash & mask
 	for t.slots[at] != 0 {
 		at = (at + 1) & mask
 	}
@@ -77,8 +75,8 @@ func partitionOf(hash uint64) uint64 { return hash >> (64 - partitionBits) }
 // keyed is a value for each key, built by several workers. Each combines into a small table of its own, which it
 // merges into shared partitions whenever it is full, so memory grows with the keys and not with the input.
 type keyed[K comparable, V any] struct {
-	env Env
-	hasher[K]
+	env     Env
+	seed    maphash.Seed
 	merge   func(V, V) V
 	charged bool // whether what the values refer to is counted as it arrives
 	locals  perWorker[table[K, V]]
@@ -100,7 +98,7 @@ type partition[K comparable, V any] struct {
 }
 
 func newKeyed[K comparable, V any](env Env, merge func(V, V) V) *keyed[K, V] {
-	return &keyed[K, V]{env: env.spilling(), hasher: newHasher[K](), merge: merge, locals: newPerWorker[table[K, V]](env)}
+	return &keyed[K, V]{env: env.spilling(), seed: maphash.MakeSeed(), merge: merge, locals: newPerWorker[table[K, V]](env)}
 }
 
 // settle follows each batch that a worker has put into its table.
@@ -162,8 +160,8 @@ func (k *keyed[K, V]) absorbSome(p *partition[K, V], local *table[K, V], members
 	return k.reserve(&p.table)
 }
 
-// warm reads the entries where some hashes belong. These reads do not wait for each other, as those of find do, so
-// their cache misses overlap.
+// warm reads the entries where some hashes belong, and the bytes of their keys if those are strings. These reads do not
+// wait for each other, as those of find do, so their cache misses overlap.
 func (t *table[K, V]) warm(hashes []uint64) {
 	const cachedEntries = 1 << 10
 	if len(t.entries) < cachedEntries {
@@ -171,8 +169,11 @@ func (t *table[K, V]) warm(hashes []uint64) {
 	}
 	mask, last := uint64(len(t.slots)-1), uint64(0)
 	for _, hash := range hashes {
-		e := &t.entries[max(t.slots[home(hash, mask)], 1)-1]
+		e := &t.entries[max(t.slots[hash&mask], 1)-1]
 		last += e.hash
+		if text, ok := any(&e.key).(*string); ok && *text != "" {
+			last += uint64((*text)[0])
+		}
 	}
 	runtime.KeepAlive(last)
 }
@@ -215,7 +216,7 @@ func (k *keyed[K, V]) seal() error {
 
 // find returns the value of a key once k is sealed, or nil.
 func (k *keyed[K, V]) find(key K) *V {
-	hash := k.hash(key)
+	hash := maphash.Comparable(k.seed, key)
 	return k.tables[partitionOf(hash)&uint64(len(k.tables)-1)].find(hash, key)
 }
 
