@@ -1,7 +1,7 @@
 package sql
 
 import (
-	"github.com/wayang/wayang/compiler/sql/internal/syntax"
+	"github.com/wayang/wayang/compiler/internal/syntax"
 	"github.com/wayang/wayang/operators"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/wayang/wayang/compiler"
-	"github.com/wayang/wayang/compiler/sql/internal/syntax"
+	"github.com/wayang/wayang/compiler/internal/syntax"
 	"github.com/wayang/wayang/internal/base/guard"
 	"github.com/wayang/wayang/operators"
 )

@@ -3,7 +3,7 @@ package sql
 import (
 	"github.com/samber/lo"
 
-	"github.com/wayang/wayang/compiler/sql/internal/syntax"
+	"github.com/wayang/wayang/compiler/internal/syntax"
 	"github.com/wayang/wayang/operators"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/wayang/wayang/compiler"
-	"github.com/wayang/wayang/compiler/sql/internal/syntax"
+	"github.com/wayang/wayang/compiler/internal/syntax"
 	"github.com/wayang/wayang/operators"
 )
 

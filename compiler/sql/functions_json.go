@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/wayang/wayang/compiler"
-	"github.com/wayang/wayang/compiler/sql/internal/syntax"
+	"github.com/wayang/wayang/compiler/internal/syntax"
 	"github.com/wayang/wayang/operators"
 )
 

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/wayang/wayang/compiler/sql/internal/syntax"
+	"github.com/wayang/wayang/compiler/internal/syntax"
 	"github.com/wayang/wayang/internal/base/suggest"
 	"github.com/wayang/wayang/operators"
 )

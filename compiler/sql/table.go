@@ -8,7 +8,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/wayang/wayang/compiler"
-	"github.com/wayang/wayang/compiler/sql/internal/syntax"
+	"github.com/wayang/wayang/compiler/internal/syntax"
 	"github.com/wayang/wayang/internal/base/suggest"
 	"github.com/wayang/wayang/operators"
 )

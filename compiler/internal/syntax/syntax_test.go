@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/wayang/wayang/compiler"
-	"github.com/wayang/wayang/compiler/sql/internal/syntax"
+	"github.com/wayang/wayang/compiler/internal/syntax"
 	"github.com/wayang/wayang/internal/testing/golden"
 	"github.com/wayang/wayang/internal/testing/shared"
 )
