@@ -207,9 +207,9 @@ func TestMySQLBadMessageEndsOnlyItsSocket(t *testing.T) {
 }
 
 func TestMariaDBClient(t *testing.T) {
-	client := os.Getenv("WAYANG_TEST_MARIADB")
+	client := os.Getenv("WAYANG_TEST_MARIADB_CLIENT")
 	if client == "" {
-		t.Skip("WAYANG_TEST_MARIADB is not set")
+		t.Skip("WAYANG_TEST_MARIADB_CLIENT is not set")
 	}
 	host, port, _ := net.SplitHostPort(newFixture(t, jdbc.Config{Accounts: map[string]string{"ann": secretHash}}).listenMySQL().Addr)
 	output, err := exec.CommandContext(t.Context(), client, "--no-defaults", "--protocol=tcp", "-h", host, "-P", port, "-uann", "-psecret", "--raw",
