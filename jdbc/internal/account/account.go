@@ -1,150 +1,137 @@
-// Package account reads and writes the file of a server's accounts, and checks passwords against their hashes.
+// Package account says who may log in to a server. It reads and writes the file of accounts, checks passwords against
+// their hashes, and slows clients whose logins fail.
 package account
 
 import (
-	"context"
+	"bytes"
 	"crypto/hmac"
-	"crypto/pbkdf2"
 	"crypto/rand"
 	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/subtle"
-	"encoding/base64"
-	"errors"
 	"fmt"
-	"runtime"
-	"strconv"
-	"strings"
 	"sync/atomic"
 
-	"golang.org/x/sync/semaphore"
+	"github.com/xdg-go/scram"
 )
 
-// A hash is pbkdf2-sha256$ITERATIONS$SALT$KEY, and then perhaps $NATIVE: what mysql_native_password is checked against.
-const (
-	scheme        = "pbkdf2-sha256"
-	iterations    = 600_000
-	maxIterations = 10_000_000
-	saltBytes     = 16
-)
+// Set is the users who may log in. It never changes.
+type Set struct{ accounts map[string]*Account }
 
-var encoding = base64.RawStdEncoding
-
-// Hash returns what is kept in place of a password. With native set, it also holds what MySQL's
-// mysql_native_password needs, which has no salt and is far quicker to guess from.
-func Hash(password string, native bool) (string, error) {
-	if password == "" {
-		return "", errors.New("the password is empty")
-	}
-	salt := make([]byte, saltBytes)
-	rand.Read(salt)
-	key, err := pbkdf2.Key(sha256.New, password, salt, iterations, sha256.Size)
-	parts := []string{scheme, strconv.Itoa(iterations), encoding.EncodeToString(salt), encoding.EncodeToString(key)}
-	if native {
-		once := sha1.Sum([]byte(password))
-		twice := sha1.Sum(once[:])
-		parts = append(parts, encoding.EncodeToString(twice[:]))
-	}
-	return strings.Join(parts, "$"), err
-}
-
-type entry struct {
-	iterations        int
-	salt, key, native []byte
-	// accepted is a quick digest of the password once it has been right, so that a pool's logins cost one slow hash.
-	accepted atomic.Pointer[[]byte]
-}
-
-// errMalformed quotes nothing, since what stands in a hash's place may be the password.
-var errMalformed = errors.New("its password hash is malformed; make one with wayang account")
-
-func parseHash(hash string) (*entry, error) {
-	parts := strings.Split(hash, "$")
-	if len(parts) < 4 || len(parts) > 5 || parts[0] != scheme {
-		return nil, errMalformed
-	}
-	e := new(entry)
-	var errs [4]error
-	e.iterations, errs[0] = strconv.Atoi(parts[1])
-	e.salt, errs[1] = encoding.DecodeString(parts[2])
-	e.key, errs[2] = encoding.DecodeString(parts[3])
-	if len(parts) == 5 {
-		e.native, errs[3] = encoding.DecodeString(parts[4])
-	}
-	if errors.Join(errs[:]...) != nil || e.iterations < 1 || e.iterations > maxIterations ||
-		len(e.key) != sha256.Size || len(parts) == 5 && len(e.native) != sha1.Size {
-		return nil, errMalformed
-	}
-	return e, nil
-}
-
-// Set is the users who may log in.
-type Set struct {
-	entries map[string]*entry
-	nobody  *entry // makes an unknown user's refusal take as long as a wrong password's
-	secret  []byte
-	hashing *semaphore.Weighted // keeps a flood of logins from taking every core
-}
-
-// NewSet returns the users whose hashes are given by name.
-func NewSet(hashes map[string]string) (*Set, error) {
-	s := &Set{
-		entries: map[string]*entry{},
-		nobody:  &entry{iterations: iterations, salt: make([]byte, saltBytes)},
-		secret:  []byte(rand.Text()),
-		hashing: semaphore.NewWeighted(int64(max(runtime.GOMAXPROCS(0)/2, 1))),
-	}
-	for user, hash := range hashes {
-		e, err := parseHash(hash)
+// NewSet returns the users whose hashes are given by name. It takes over the unchanged accounts of an earlier set,
+// which may be nil.
+func NewSet(hashes map[string]string, earlier *Set) (*Set, error) {
+	s := &Set{accounts: map[string]*Account{}}
+	for user, text := range hashes {
+		if earlier != nil && earlier.Has(user) && earlier.accounts[user].text == text {
+			s.accounts[user] = earlier.accounts[user]
+			continue
+		}
+		parsed, err := parseHash(text)
 		if err != nil {
 			return nil, fmt.Errorf("account %q: %w", user, err)
 		}
-		s.entries[user] = e
+		s.accounts[user] = &Account{hash: parsed, text: text, secret: rand.Text()}
 	}
 	return s, nil
 }
 
-// Verify reports whether the password is the user's.
-func (s *Set) Verify(ctx context.Context, user, password string) bool {
-	e := s.entries[user]
-	if e == nil {
-		e = s.nobody
+// Len returns the number of accounts.
+func (s *Set) Len() int { return len(s.accounts) }
+
+// Has reports whether the user has an account.
+func (s *Set) Has(user string) bool { return s.accounts[user] != nil }
+
+// Find returns a user's account. For an unknown user it returns a decoy, which no password opens.
+func (s *Set) Find(user string) *Account {
+	decoy := s.decoy(user) // made for every user, so that the time does not tell
+	if s.Has(user) {
+		return s.accounts[user]
 	}
-	mac := hmac.New(sha256.New, s.secret)
-	mac.Write([]byte(password))
-	digest := mac.Sum(nil)
-	known := func() bool { accepted := e.accepted.Load(); return accepted != nil && hmac.Equal(*accepted, digest) }
-	if known() {
-		return true
+	return decoy
+}
+
+// decoy imitates the real account whose hash gives the name the highest digest. So unknown users have the same mix of
+// methods and costs as real ones, and each has a salt that lasts across reloads and restarts.
+func (s *Set) decoy(user string) *Account {
+	model := hash{version: currentVersion, iterations: iterations}
+	highest := digest("", user)
+	first := true
+	for _, account := range s.accounts {
+		rank := digest(account.text, user)
+		if first || bytes.Compare(rank, highest) > 0 {
+			model, highest, first = account.hash, rank, false
+		}
 	}
-	if s.hashing.Acquire(ctx, 1) != nil {
+	decoy := &Account{hash: model}
+	decoy.salt = highest[len(highest)-saltBytes:]
+	decoy.key, decoy.serverKey = randomBytes(sha256.Size), randomBytes(sha256.Size)
+	if model.native != nil {
+		decoy.native = randomBytes(sha1.Size)
+	}
+	return decoy
+}
+
+func digest(key, message string) []byte {
+	mac := hmac.New(sha256.New, []byte(key))
+	mac.Write([]byte(message))
+	return mac.Sum(nil)
+}
+
+// Account checks one user's password.
+type Account struct {
+	hash
+	text string // of the hash
+
+	// accepted is a quick digest of the password once it has been right, so that a pool's logins cost one slow hash.
+	accepted atomic.Pointer[[]byte]
+	secret   string // the key of that digest
+}
+
+// Remembers reports quickly whether [Account.Verify] has accepted the password before.
+func (a *Account) Remembers(password string) bool {
+	accepted := a.accepted.Load()
+	return accepted != nil && hmac.Equal(*accepted, digest(a.secret, password))
+}
+
+// Verify reports whether the password is right. It is slow by design.
+func (a *Account) Verify(password string) bool {
+	key, _, err := a.keys(password)
+	if err != nil || !hmac.Equal(key, a.key) {
 		return false
 	}
-	defer s.hashing.Release(1)
-	if known() { // by a login that was ahead in the queue
-		return true
-	}
-	key, err := pbkdf2.Key(sha256.New, password, e.salt, e.iterations, sha256.Size)
-	if err != nil || !hmac.Equal(key, e.key) {
-		return false
-	}
-	e.accepted.Store(&digest)
+	a.accepted.Store(new(digest(a.secret, password)))
 	return true
 }
 
-// HasNative reports whether the user can log in with mysql_native_password.
-func (s *Set) HasNative(user string) bool {
-	return s.entries[user] != nil && s.entries[user].native != nil
+// HasSCRAM reports whether the user can log in with SCRAM-SHA-256.
+func (a *Account) HasSCRAM() bool { return a.version > 1 }
+
+// SCRAM starts the server's side of a SCRAM-SHA-256 exchange. The name in the client's first message is ignored, as
+// PostgreSQL ignores it.
+func (a *Account) SCRAM() (*scram.ServerConversation, error) {
+	if !a.HasSCRAM() {
+		return nil, errNoSCRAM
+	}
+	server, err := scram.SHA256.NewServer(func(string) (scram.StoredCredentials, error) {
+		return scram.StoredCredentials{KeyFactors: a.keyFactors(), StoredKey: a.key, ServerKey: a.serverKey}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return server.NewConversation(), nil
 }
 
-// VerifyNative reports whether a reply to a mysql_native_password challenge proves the user's password.
-func (s *Set) VerifyNative(user string, challenge, reply []byte) bool {
-	if !s.HasNative(user) || len(reply) != sha1.Size {
+// HasNative reports whether the user can log in with mysql_native_password.
+func (a *Account) HasNative() bool { return a.native != nil }
+
+// VerifyNative reports whether a reply to a mysql_native_password challenge proves the password.
+func (a *Account) VerifyNative(challenge, reply []byte) bool {
+	if !a.HasNative() || len(reply) != sha1.Size {
 		return false
 	}
-	native := s.entries[user].native
-	once := sha1.Sum(append(challenge[:len(challenge):len(challenge)], native...))
+	once := sha1.Sum(append(challenge[:len(challenge):len(challenge)], a.native...))
 	subtle.XORBytes(once[:], once[:], reply)
 	twice := sha1.Sum(once[:])
-	return hmac.Equal(twice[:], native)
+	return hmac.Equal(twice[:], a.native)
 }

@@ -29,6 +29,7 @@ type Server struct {
 	wayang   *wayang.Context
 	config   Config
 	accounts *account.Set // nil if anyone may log in
+	throttle *account.Throttle
 
 	accepting, serving         context.Context // the first ends when a shutdown starts, the second when it has drained
 	stopAccepting, stopServing context.CancelCauseFunc
@@ -54,6 +55,7 @@ func New(wc *wayang.Context, config Config) (*Server, error) {
 	s := &Server{
 		wayang:    wc.With(wayang.WithWarnings(func(message string) { config.Logger.Warn(message) })),
 		config:    config,
+		throttle:  account.NewThrottle(max(config.MaxConnections/4, 1)),
 		scheduler: newScheduler(config.MaxQueries, wc.Memory()),
 		space:     newSpace(wc.Memory(), wc.SpillDir(), config.MaxSpool),
 	}
@@ -65,16 +67,13 @@ func New(wc *wayang.Context, config Config) (*Server, error) {
 	s.accepting, s.stopAccepting = context.WithCancelCause(context.Background())
 	s.serving, s.stopServing = context.WithCancelCause(context.Background())
 	if len(config.Accounts) > 0 {
-		s.accounts, err = account.NewSet(config.Accounts)
+		s.accounts, err = account.NewSet(config.Accounts, nil)
 	}
 	return s, err
 }
 
 // Config returns the settings, with their defaults filled in.
 func (s *Server) Config() Config { return s.config }
-
-// Accounts returns the users, or nil if anyone may log in.
-func (s *Server) Accounts() *account.Set { return s.accounts }
 
 // quota counts things of which there may be only so many.
 type quota struct {

@@ -11,21 +11,6 @@ type Client struct {
 	Protocol, Address, User string
 }
 
-// Authenticate checks a password, if the server has accounts.
-func (s *Server) Authenticate(ctx context.Context, client Client, password string) error {
-	if s.accounts == nil || s.accounts.Verify(ctx, client.User, password) {
-		return nil
-	}
-	return s.RefuseLogin(client)
-}
-
-// RefuseLogin records a failed login, and returns its error, which does not say whether the user exists.
-func (s *Server) RefuseLogin(client Client) error {
-	s.counters.failedLogins.Add(1)
-	s.config.Logger.Warn("login refused", "protocol", client.Protocol, "client", client.Address, "user", client.User)
-	return Errorf(StateBadLogin, "wrong user or password")
-}
-
 // Session is one client's connection. Its methods may be called concurrently.
 type Session struct {
 	server  *Server

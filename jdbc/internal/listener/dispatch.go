@@ -169,7 +169,7 @@ func (s *socket) authenticate(ctx context.Context, client core.Client, password 
 		s.config.Logger.Warn("login without TLS refused", "client", client.Address, "user", client.User)
 		return core.Errorf(core.StateRefused, "the server requires TLS")
 	}
-	return s.server.Authenticate(ctx, client, password)
+	return s.server.Login(client).Password(ctx, password)
 }
 
 // errorCode is a row of the base protocol's table of errors.

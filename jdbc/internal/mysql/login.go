@@ -139,12 +139,12 @@ func attribute(attributes []byte, name string) string {
 }
 
 func (c *connection) authenticate(ctx context.Context, given login, challenge []byte) (err error) {
-	accounts := c.server.Accounts()
-	if accounts == nil {
+	proof := c.server.Login(c.client)
+	if !proof.NeedsProof() {
 		return nil
 	}
 	plugin := sha2Plugin
-	if accounts.HasNative(given.user) {
+	if proof.HasNative() {
 		plugin = nativePlugin
 	}
 	if given.plugin != plugin {
@@ -155,21 +155,21 @@ func (c *connection) authenticate(ctx context.Context, given login, challenge []
 			return err
 		}
 	}
-	if plugin == nativePlugin && accounts.VerifyNative(given.user, challenge, given.secret) {
-		return nil
+	if plugin == nativePlugin {
+		return proof.Native(ctx, challenge, given.secret)
 	}
-	if plugin == nativePlugin || len(given.secret) <= 1 {
-		return c.server.RefuseLogin(c.client)
+	if len(given.secret) <= 1 {
+		return proof.Refuse(ctx)
 	}
-	password, err := c.askPassword(challenge)
+	password, err := c.askPassword(ctx, proof, challenge)
 	if err != nil {
 		return err
 	}
-	return c.server.Authenticate(ctx, c.client, string(bytes.TrimSuffix(password, []byte{0})))
+	return proof.Password(ctx, string(bytes.TrimSuffix(password, []byte{0})))
 }
 
 // askPassword is caching_sha2_password's full exchange. Its quick one would need an unsalted hash to be kept.
-func (c *connection) askPassword(challenge []byte) ([]byte, error) {
+func (c *connection) askPassword(ctx context.Context, proof *core.Login, challenge []byte) ([]byte, error) {
 	const moreData, wantsKey, sendPassword = 1, 2, 4
 	c.write([]byte{moreData, sendPassword})
 	answer, err := c.exchange()
@@ -194,7 +194,7 @@ func (c *connection) askPassword(challenge []byte) ([]byte, error) {
 	}
 	password, err := rsa.DecryptOAEP(sha1.New(), nil, key, answer, nil)
 	if err != nil {
-		return nil, c.server.RefuseLogin(c.client)
+		return nil, proof.Refuse(ctx)
 	}
 	for i := range password {
 		password[i] ^= challenge[i%len(challenge)]
