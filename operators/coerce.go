@@ -87,7 +87,7 @@ func Widens(from, to Type) bool {
 	case from.HasNanos():
 		return to.Kind == KindNanoTimestampTZ
 	default:
-		return (from.IsInteger() && to.IsInteger() || from.IsInstant() && to.IsInstant()) && from.Kind < to.Kind
+		return (from.IsInteger() && to.IsInteger() || from.IsInstant() && to.IsInstant()) && from.Kind <= to.Kind
 	}
 }
 

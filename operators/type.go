@@ -51,6 +51,7 @@ type Type struct {
 type typeDetail struct {
 	name    string
 	members []Field
+	alias   string // see [Type.WithAlias]
 
 	length   int            // of a CHAR
 	labels   []string       // of an enum
@@ -160,7 +161,7 @@ func (t Type) Equal(u Type) bool {
 	}
 	a, b := t.details(), u.details()
 	sameMember := func(a, b Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) }
-	return a == b || a.name == b.name && a.length == b.length && a.platform == b.platform &&
+	return a == b || a.name == b.name && a.alias == b.alias && a.length == b.length && a.platform == b.platform &&
 		slices.Equal(a.labels, b.labels) && slices.EqualFunc(a.members, b.members, sameMember) &&
 		slices.EqualFunc(a.shape, b.shape, sameMember)
 }
@@ -170,13 +171,13 @@ func (t Type) Contains(test func(Type) bool) bool {
 	return test(t) || slices.ContainsFunc(t.Members(), func(member Field) bool { return member.Type.Contains(test) })
 }
 
-// Alike reports whether values of t and u compare without a cast: equal types, any two integers, or decimals of
-// one scale.
+// Alike reports whether values of t and u compare without a cast: equal types, any two integers, any two plain
+// texts, or decimals of one scale.
 func (t Type) Alike(u Type) bool {
 	if t.Kind == KindDecimal && u.Kind == KindDecimal {
 		return t.Scale == u.Scale
 	}
-	return t.IsInteger() && u.IsInteger() || t.Equal(u)
+	return t.IsInteger() && u.IsInteger() || t.IsPlainText() && u.IsPlainText() || t.Equal(u)
 }
 
 var kindNames = [...]string{
