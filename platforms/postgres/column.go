@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/wayang/wayang/internal/compute/pgvalue"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/sqlgen"
 )
@@ -61,12 +62,12 @@ func columnOf(table *operators.Table, field int) column {
 		return stored.columns[field]
 	}
 	t := table.Fields[field].Type
-	return column{OID: oidOf(elementOf(t)), Deterministic: true}
+	return column{OID: pgvalue.OID(elementOf(t)), Deterministic: true}
 }
 
 // readAsText reports whether the column's values are neither text nor varchar, but are read as a kind of text.
 func (c column) readAsText() bool {
-	hasKind := slices.ContainsFunc(serverTypes[:], func(t serverType) bool { return t.oid == c.OID })
+	hasKind := slices.ContainsFunc(pgvalue.Kinds[:], func(t pgvalue.Type) bool { return t.OID == c.OID })
 	return !hasKind && c.OID != pgtype.VarcharOID
 }
 
@@ -110,8 +111,8 @@ func (c column) fieldType(platform string, numericScale int) operators.Type {
 	case c.OID == pgtype.NumericOID:
 		t = c.numericType(numericScale)
 	default:
-		for kind, server := range serverTypes {
-			if server.oid == c.OID {
+		for kind, server := range pgvalue.Kinds {
+			if server.OID == c.OID {
 				t.Kind = operators.Kind(kind)
 			}
 		}
@@ -135,7 +136,8 @@ func read(table *operators.Table, field int, sql string) (string, error) {
 		sql = "CAST(" + sql + " AS numeric" + strings.Repeat("[]", c.ArrayDepth) + ")"
 	case elementOf(t).Subtype == operators.SubtypeOpaque:
 		sql = outputText(sql, t)
-	case c.readAsText() && c.OID != oidOf(elementOf(t)), c.IsDomain, c.OID == pgtype.VarcharOID && c.ArrayDepth > 0:
+	case c.readAsText() && c.OID != pgvalue.OID(elementOf(t)), c.IsDomain,
+		c.OID == pgtype.VarcharOID && c.ArrayDepth > 0:
 		sql = castTo(sql, t)
 	}
 	if c.ArrayDepth > 0 {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/wayang/wayang/internal/compute/pgvalue"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/sqlgen"
 )
@@ -59,7 +60,7 @@ func storedTexts(terms []sqlgen.Term) []sqlgen.Term {
 			stored[i] = t.With(t.Origin.SQL)
 		case !isConstant || !c.canHold(text):
 			return terms
-		case c.readAsText() && c.OID != oidOf(t.Type):
+		case c.readAsText() && c.OID != pgvalue.OID(t.Type):
 			stored[i] = t.With("CAST(" + t.Bare() + " AS " + c.Base + ")")
 		}
 	}

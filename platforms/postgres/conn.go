@@ -14,6 +14,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/wayang/wayang/internal/base/netfault"
+	"github.com/wayang/wayang/internal/compute/pgvalue"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/sqlgen"
@@ -79,7 +80,7 @@ func (c *conn) start(ctx context.Context, statement sqlgen.Statement) (*pgconn.R
 		if values[i], err = encodeParameter(param); err != nil {
 			return nil, err
 		}
-		types[i] = oidOf(param.Of)
+		types[i] = pgvalue.OID(param.Of)
 	}
 	binary := []int16{pgtype.BinaryFormatCode}
 	paramFormats := binary[:min(len(values), 1)]
@@ -121,10 +122,10 @@ func emitFullBatches(
 	ctx context.Context, result *pgconn.ResultReader, columns []operators.Column, emit platforms.Emit,
 ) (*vector.Batch, error) {
 	batch, bytes := vector.NewBatch(columns), 0
-	var decoders []decoder
+	var decoders []pgvalue.Decoder
 	for result.NextRow() {
 		for i := len(decoders); i < len(columns); i++ {
-			decoders = append(decoders, decoderFor(columns[i].Type, result.FieldDescriptions()[i].DataTypeOID))
+			decoders = append(decoders, pgvalue.DecoderFor(columns[i].Type, result.FieldDescriptions()[i].DataTypeOID))
 		}
 		for i, value := range result.Values()[:len(columns)] {
 			if value == nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/wayang/wayang/internal/compute/pgvalue"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/sqlgen"
 )
@@ -52,13 +53,13 @@ func literal(l *operators.Literal, bind func(*operators.Literal) string) (string
 	if elementOf(l.Of).Kind == operators.KindText && !isServerText(l.Value) {
 		return "", errors.New("PostgreSQL's text cannot hold a NUL character or invalid UTF-8")
 	}
-	if _, ok := builtInSubtypes[l.Of.Subtype]; ok { // equal texts share a parameter, whatever their subtypes
+	if _, ok := pgvalue.Subtypes[l.Of.Subtype]; ok { // equal texts share a parameter, whatever their subtypes
 		return castTo(bind(&operators.Literal{Of: operators.Text, Value: l.Value}), l.Of), nil
 	}
 	if l.Of.Kind == operators.KindText || l.Of.Kind == operators.KindBytes || l.Of.Kind == operators.KindList {
 		return bind(l), nil
 	}
-	text, name := operators.FormatValue(l.Of, l.Value), serverTypes[l.Of.Kind].name
+	text, name := operators.FormatValue(l.Of, l.Value), pgvalue.Kinds[l.Of.Kind].Name
 	switch {
 	case l.Of.Kind == operators.KindBoolean:
 		return strings.ToUpper(text), nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/wayang/wayang/internal/base/guard"
+	"github.com/wayang/wayang/internal/compute/pgvalue"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/sqlgen"
@@ -76,7 +77,7 @@ func (s *copySource) fill() (err error) {
 	for row := range batch.Len {
 		s.buffer = binary.BigEndian.AppendUint16(s.buffer, uint16(len(s.columns)))
 		for i, v := range batch.Columns {
-			if s.buffer, err = appendField(s.buffer, v, row); err != nil {
+			if s.buffer, err = pgvalue.AppendField(s.buffer, v, row); err != nil {
 				return fmt.Errorf("column %s: %w", s.columns[i].Name, err)
 			}
 		}
@@ -90,6 +91,15 @@ func (c *conn) MustCarry() bool { return c.wire.CustomData()[mustCarryKey] == tr
 
 // encoded is the value of a parameter that is already in binary form.
 type encoded []byte
+
+func encodeParameter(l *operators.Literal) ([]byte, error) {
+	if value, ok := l.Value.(encoded); ok {
+		return value, nil
+	}
+	v := vector.New(l.Of)
+	v.AppendValue(l.Value)
+	return pgvalue.AppendValue([]byte{}, v, 0)
+}
 
 // Carry implements [sqlgen.Carrier], with an array for each column. Arrays do not nest, so lists travel as text.
 func (c *conn) Carry(
@@ -108,7 +118,7 @@ func (c *conn) Carry(
 		if element.Kind == operators.KindList {
 			values[i], element = castTo(names[i], element), operators.Text
 		}
-		appendArrayHeader(arrays[i][:0], element, count)
+		pgvalue.AppendArrayHeader(arrays[i][:0], element, count)
 		param := &operators.Literal{Of: operators.List(element), Value: encoded(arrays[i])}
 		carried.Params = append(carried.Params, param)
 	}
@@ -124,7 +134,7 @@ func encodeColumns(
 	ctx context.Context, columns []operators.Column, rows platforms.Reader, memory *platforms.Budget,
 ) (arrays [][]byte, count int, err error) {
 	for range columns {
-		arrays = append(arrays, make([]byte, arrayHeaderBytes))
+		arrays = append(arrays, make([]byte, pgvalue.ArrayHeaderBytes))
 	}
 	for reserved := 0; ; {
 		batch, err := rows.Next(ctx)
@@ -138,7 +148,7 @@ func encodeColumns(
 			if v.Type.Kind == operators.KindList {
 				v = listsAsText(v, batch.Len)
 			}
-			if arrays[i], err = appendFields(arrays[i], v, 0, batch.Len); err != nil {
+			if arrays[i], err = pgvalue.AppendFields(arrays[i], v, 0, batch.Len); err != nil {
 				return nil, 0, fmt.Errorf("column %s: %w", columns[i].Name, err)
 			}
 			size += len(arrays[i])

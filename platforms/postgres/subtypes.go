@@ -4,33 +4,16 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/sqlgen"
-	"github.com/wayang/wayang/platforms/vector"
 )
 
-// This file says how the subtypes of text are held in statements and temporary tables, and how they travel.
+// This file says how the subtypes of text are held in statements and temporary tables.
 //
 // A subtype that is built into every server has that type there. An enum, a citext and an opaque type are held as their
 // text, because the server that runs a statement may lack the type.
-
-var builtInSubtypes = map[operators.Subtype]serverType{
-	operators.SubtypeUUID:  {"uuid", pgtype.UUIDOID, pgtype.UUIDArrayOID},
-	operators.SubtypeChar:  {"bpchar", pgtype.BPCharOID, pgtype.BPCharArrayOID},
-	operators.SubtypeJSON:  {"json", pgtype.JSONOID, pgtype.JSONArrayOID},
-	operators.SubtypeJSONB: {"jsonb", pgtype.JSONBOID, pgtype.JSONBArrayOID},
-}
-
-// serverTypeOf returns the type that holds the values of t, which is not a list.
-func serverTypeOf(t operators.Type) serverType {
-	if builtIn, ok := builtInSubtypes[t.Subtype]; ok {
-		return builtIn
-	}
-	return serverTypes[t.Kind]
-}
 
 // takesCollation reports whether COLLATE may follow a term of type t.
 func takesCollation(t operators.Type) bool {
@@ -106,32 +89,4 @@ func asOwnType(t sqlgen.Term) string {
 	default:
 		return "CAST(" + t.Bare() + " AS " + unmodified(t.Type) + ")"
 	}
-}
-
-// jsonbVersion is the byte before the text, in the binary form of a jsonb.
-const jsonbVersion = 1
-
-// appendText writes the binary form of a value of TEXT or one of its subtypes.
-func appendText(dst []byte, t operators.Type, value []byte) ([]byte, error) {
-	switch t.Subtype {
-	case operators.SubtypeUUID:
-		id, err := uuid.ParseBytes(value)
-		return append(dst, id[:]...), err
-	case operators.SubtypeJSONB:
-		return append(append(dst, jsonbVersion), value...), nil
-	default:
-		return append(dst, value...), nil
-	}
-}
-
-func decodeText(v *vector.Vector, data []byte) error {
-	switch v.Type.Subtype {
-	case operators.SubtypeUUID:
-		v.AppendText(uuid.UUID(data).String())
-	case operators.SubtypeJSONB:
-		v.AppendBytes(data[1:])
-	default:
-		v.AppendBytes(data)
-	}
-	return nil
 }

@@ -3,6 +3,7 @@ package postgres
 import (
 	"fmt"
 
+	"github.com/wayang/wayang/internal/compute/pgvalue"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/sqlgen"
 )
@@ -39,7 +40,7 @@ func castingSubtypes(usual sqlgen.Spelling) sqlgen.Spelling {
 
 // asText returns a term of TEXT or one of its subtypes, cast to TEXT.
 func asText(t sqlgen.Term) sqlgen.Term {
-	_, isBuiltIn := builtInSubtypes[t.Type.Subtype]
+	_, isBuiltIn := pgvalue.Subtypes[t.Type.Subtype]
 	switch {
 	case isBuiltIn:
 		t = t.With(castTo(t.Bare(), operators.Text))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/wayang/wayang/internal/compute/pgvalue"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/vector"
@@ -59,11 +60,11 @@ func TestDecimalsOfEveryScaleMatchTheServersText(t *testing.T) {
 func TestDecodingAllocatesNothing(t *testing.T) {
 	for _, s := range samples[:len(samples)-2] {
 		v, data := vector.New(s.of), must(encodeParameter(&operators.Literal{Of: s.of, Value: s.values[1]}))
-		decode, buffer := decoderFor(s.of, oidOf(s.of)), make([]byte, 0, 100)
+		decode, buffer := pgvalue.DecoderFor(s.of, pgvalue.OID(s.of)), make([]byte, 0, 100)
 		if allocations := testing.AllocsPerRun(100, func() {
 			v.Reset()
 			_ = decode(v, data)
-			_, _ = appendField(buffer, v, 0)
+			_, _ = pgvalue.AppendField(buffer, v, 0)
 		}); allocations > 0 {
 			t.Errorf("%s: %v allocations", s.of, allocations)
 		}

@@ -1,4 +1,4 @@
-package postgres
+package pgvalue
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package postgres
+package pgvalue
 
 import (
 	"encoding/binary"
@@ -16,42 +16,35 @@ const (
 	epochMicros = epochDays * scalar.MicrosPerDay
 )
 
-const (
-	nullLength       = math.MaxUint32
-	arrayHeaderBytes = 20
-)
+const nullLength = math.MaxUint32
+
+// ArrayHeaderBytes is the length of what [AppendArrayHeader] writes.
+const ArrayHeaderBytes = 20
 
 var network = binary.BigEndian
 
-func encodeParameter(l *operators.Literal) ([]byte, error) {
-	if value, ok := l.Value.(encoded); ok {
-		return value, nil
-	}
-	v := vector.New(l.Of)
-	v.AppendValue(l.Value)
-	return appendValue([]byte{}, v, 0)
-}
-
-// appendField writes value i after its length, as a row or an array holds it.
-func appendField(dst []byte, v *vector.Vector, i int) ([]byte, error) {
+// AppendField writes value i after its length, as a row or an array holds it.
+func AppendField(dst []byte, v *vector.Vector, i int) ([]byte, error) {
 	dst = network.AppendUint32(dst, nullLength)
 	if v.IsNull(i) || v.Type.Kind == operators.KindNull {
 		return dst, nil
 	}
 	start := len(dst)
-	dst, err := appendValue(dst, v, i)
+	dst, err := AppendValue(dst, v, i)
 	network.PutUint32(dst[start-4:], uint32(len(dst)-start))
 	return dst, err
 }
 
-func appendFields(dst []byte, v *vector.Vector, from, to int) (_ []byte, err error) {
+// AppendFields is [AppendField] for the values from from up to to.
+func AppendFields(dst []byte, v *vector.Vector, from, to int) (_ []byte, err error) {
 	for i := from; i < to && err == nil; i++ {
-		dst, err = appendField(dst, v, i)
+		dst, err = AppendField(dst, v, i)
 	}
 	return dst, err
 }
 
-func appendValue(dst []byte, v *vector.Vector, i int) ([]byte, error) {
+// AppendValue writes the binary form of value i, which is not NULL.
+func AppendValue(dst []byte, v *vector.Vector, i int) ([]byte, error) {
 	switch v.Type.Kind {
 	case operators.KindBoolean:
 		return append(dst, byte(v.Ints[i])), nil
@@ -93,14 +86,15 @@ func appendValue(dst []byte, v *vector.Vector, i int) ([]byte, error) {
 		return network.AppendUint32(dst, uint32(span.Months)), nil
 	case operators.KindList:
 		from, to := int(v.Offsets[i]), int(v.Offsets[i+1])
-		return appendFields(appendArrayHeader(dst, v.Type.Element(), to-from), v.Children[0], from, to)
+		return AppendFields(AppendArrayHeader(dst, v.Type.Element(), to-from), v.Children[0], from, to)
 	}
 	return dst, fmt.Errorf("PostgreSQL cannot hold this %s", v.Type)
 }
 
-func appendArrayHeader(dst []byte, element operators.Type, length int) []byte {
+// AppendArrayHeader writes what comes before the elements of an array of one dimension.
+func AppendArrayHeader(dst []byte, element operators.Type, length int) []byte {
 	const dimensions, flags, lowerBound = 1, 0, 1
-	for _, word := range [...]uint32{dimensions, flags, oidOf(element), uint32(length), lowerBound} {
+	for _, word := range [...]uint32{dimensions, flags, OID(element), uint32(length), lowerBound} {
 		dst = network.AppendUint32(dst, word)
 	}
 	return dst

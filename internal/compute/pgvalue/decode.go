@@ -1,4 +1,4 @@
-package postgres
+package pgvalue
 
 import (
 	"errors"
@@ -12,18 +12,18 @@ import (
 	"github.com/wayang/wayang/platforms/vector"
 )
 
-// decoder appends a value that is in PostgreSQL's binary form.
-type decoder func(v *vector.Vector, data []byte) error
+// Decoder appends a value that is in PostgreSQL's binary form.
+type Decoder func(v *vector.Vector, data []byte) error
 
-// decoderFor returns the decoder of values of type t that the server sends as the given type. An expression's
+// DecoderFor returns the decoder of values of type t that the server sends as the given type. An expression's
 // integers may come in any width.
-func decoderFor(t operators.Type, oid uint32) decoder {
+func DecoderFor(t operators.Type, oid uint32) Decoder {
 	switch {
 	case t.IsInteger() && (oid == pgtype.Int2OID || oid == pgtype.Int4OID || oid == pgtype.Int8OID):
 		return decodeInteger
 	case t.Kind == operators.KindList:
 		return decodeArray
-	case oid == oidOf(t), t.Kind == operators.KindText && oidOf(t) == pgtype.TextOID && oid == pgtype.VarcharOID:
+	case oid == OID(t), t.Kind == operators.KindText && OID(t) == pgtype.TextOID && oid == pgtype.VarcharOID:
 		return decoders[t.Kind]
 	default:
 		return func(*vector.Vector, []byte) error {
@@ -32,7 +32,7 @@ func decoderFor(t operators.Type, oid uint32) decoder {
 	}
 }
 
-var decoders = [...]decoder{
+var decoders = [...]Decoder{
 	operators.KindNull:        decodeBoolean,
 	operators.KindBoolean:     decodeBoolean,
 	operators.KindDecimal:     decodeNumeric,
@@ -126,8 +126,8 @@ func decodeArray(v *vector.Vector, data []byte) error {
 		return errors.New("an array of several dimensions cannot be read")
 	}
 	elements := v.Children[0]
-	decode := decoderFor(elements.Type, network.Uint32(data[8:]))
-	for data = data[min(arrayHeaderBytes, len(data)):]; len(data) > 0; {
+	decode := DecoderFor(elements.Type, network.Uint32(data[8:]))
+	for data = data[min(ArrayHeaderBytes, len(data)):]; len(data) > 0; {
 		length := network.Uint32(data)
 		if data = data[4:]; length == nullLength {
 			elements.AppendNull()
