@@ -111,6 +111,9 @@ func WithPeek() Option { return func(s *settings) { s.Peek = true } }
 // zone is unknown.
 func WithTimeZone(zone string) Option { return func(s *settings) { s.TimeZone = zone } }
 
+// TimeZone returns the zone that [WithTimeZone] set, or "" for UTC.
+func (c *Context) TimeZone() string { return c.env.TimeZone }
+
 // WithRetries sets how often a job starts again after a fault that wraps [platforms.ErrTransient], such as a lost
 // connection. It does so only if it has committed nothing and no row has left it, and first waits a second, then two,
 // and so on. The default is 3 for a [Context.Pipeline], and 0 for any other job.

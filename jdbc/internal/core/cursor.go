@@ -22,6 +22,8 @@ type Cursor struct {
 	leave  func() // frees the cursor's place in its session
 	isPlan bool
 
+	warnings warnings
+
 	spool     *spool // is set before published is closed
 	published chan struct{}
 	failure   error // is set before ended is closed
@@ -32,21 +34,19 @@ type Cursor struct {
 	pages     sync.Pool                 // to fill again; the collector empties the pool of an idle reader
 }
 
-// start makes a cursor and starts its job, which calls record when it ends.
-func (s *Session) start(table *wayang.Table, isPlan bool, record func(rows int64, err error)) (*Cursor, error) {
+// start starts a new cursor's job, which calls record when it ends.
+func (s *Session) start(c *Cursor, table *wayang.Table, record func(rows int64, err error)) error {
 	if s.cursors.Add(1) > MaxSessionCursors {
 		s.cursors.Add(-1)
-		return nil, Errorf(StateTooMany, "a connection cannot have more than %d open results", MaxSessionCursors)
+		return Errorf(StateTooMany, "a connection cannot have more than %d open results", MaxSessionCursors)
 	}
 	release, err := s.server.take(&s.server.cursors)
 	if err != nil {
 		s.cursors.Add(-1)
-		return nil, err
+		return err
 	}
-	c := &Cursor{
-		server: s.server, isPlan: isPlan, leave: sync.OnceFunc(func() { s.cursors.Add(-1) }),
-		published: make(chan struct{}), ended: make(chan struct{}),
-	}
+	c.leave = sync.OnceFunc(func() { s.cursors.Add(-1) })
+	c.published, c.ended = make(chan struct{}), make(chan struct{})
 	c.ctx, c.cancel = context.WithCancelCause(s.ctx)
 	timeout := s.server.config.CursorTimeout
 	c.expiry = time.AfterFunc(timeout, func() {
@@ -69,7 +69,7 @@ func (s *Session) start(table *wayang.Table, isPlan bool, record func(rows int64
 			release()
 		})
 	}()
-	return c, nil
+	return nil
 }
 
 // publish gives the client the spool of the attempt that will not be restarted.

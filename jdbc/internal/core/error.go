@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/wayang/wayang"
+	"github.com/wayang/wayang/compiler"
 	"github.com/wayang/wayang/compiler/sql"
 	"github.com/wayang/wayang/internal/base/redact"
 	"github.com/wayang/wayang/internal/base/scalar"
@@ -26,6 +27,7 @@ const (
 	StateDisconnected  = "08003"
 	StateRefused       = "08004"
 	StateUnsupported   = "0A000"
+	StateBadSetting    = "22023"
 	StateClosedCursor  = "24000"
 	StateReadOnly      = "25006"
 	StateBadLogin      = "28000"
@@ -46,26 +48,28 @@ const (
 // Error is a failure as a client may see it.
 type Error struct {
 	SQLState, Message string
+	// Position is the place that Message starts with, if there is one.
+	Position compiler.Position
 }
 
 func (e *Error) Error() string { return e.Message }
 
 // Errorf returns an error whose message is safe to show.
 func Errorf(state, format string, args ...any) *Error {
-	return &Error{state, fmt.Sprintf(format, args...)}
+	return &Error{SQLState: state, Message: fmt.Sprintf(format, args...)}
 }
 
 // Causes with which to end the context of a call.
 var (
-	ErrCancelled    = &Error{StateCancelled, "the query was cancelled"}
-	ErrDisconnected = &Error{StateDisconnected, "the connection is closed"}
+	ErrCancelled    = Errorf(StateCancelled, "the query was cancelled")
+	ErrDisconnected = Errorf(StateDisconnected, "the connection is closed")
 )
 
 var (
-	errClosed  = &Error{StateClosedCursor, "the result is closed"}
-	errEvicted = &Error{StateSpoolFull, "the result was closed because it was not being read, its rows did not fit " +
-		"the server's spool, and other queries were waiting; read it sooner, or raise --max-spool"}
-	errShutdown = &Error{StateShutdown, "the server is shutting down"}
+	errClosed  = Errorf(StateClosedCursor, "the result is closed")
+	errEvicted = Errorf(StateSpoolFull, "the result was closed because it was not being read, its rows did not fit "+
+		"the server's spool, and other queries were waiting; read it sooner, or raise --max-spool")
+	errShutdown = Errorf(StateShutdown, "the server is shutting down")
 )
 
 var sentinelStates = []struct {
@@ -128,7 +132,11 @@ func (s *Server) public(ctx context.Context, err error) error {
 	for _, pattern := range patterns {
 		message = pattern.ReplaceAllString(message, "$1$2")
 	}
-	return &Error{state, message}
+	failure := &Error{SQLState: state, Message: message}
+	if placed, ok := errors.AsType[*compiler.Error](err); ok {
+		failure.Position = placed.Position
+	}
+	return failure
 }
 
 // privateParts match what an error may say about the server beyond its data folders. Their groups are kept.

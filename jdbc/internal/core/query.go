@@ -16,7 +16,8 @@ import (
 type Query struct {
 	SQL     string
 	Dialect compiler.Dialect
-	Params  wayang.Params // :name by name; $1 and the first ? as "1"
+	Locate  func(offset int) compiler.Position // if SQL is a part of the client's text; see [compiler.Source]
+	Params  wayang.Params                      // :name by name; $1 and the first ? as "1"
 
 	MaxRows        int // if positive, a limit on the result
 	DefaultMaxRows int // the same, for a query that has no LIMIT of its own
@@ -29,7 +30,7 @@ type Query struct {
 
 // Source returns the query's text for the SQL parser.
 func (q Query) Source() compiler.Source {
-	return compiler.Source{Text: q.SQL, File: "query", Dialect: q.Dialect}
+	return compiler.Source{Text: q.SQL, File: "query", Locate: q.Locate, Dialect: q.Dialect}
 }
 
 // parsed is a query that has been parsed. The parser takes nothing but queries, and a name in one can only be that of
@@ -90,17 +91,17 @@ type Description struct {
 
 // Describe checks a query without running it. It infers the types of the parameters that have no values.
 func (s *Session) Describe(ctx context.Context, q Query) (Description, error) {
-	description, err := s.server.describe(ctx, q)
+	description, err := s.describe(ctx, q)
 	return description, s.server.public(ctx, err)
 }
 
-func (s *Server) describe(ctx context.Context, q Query) (Description, error) {
+func (s *Session) describe(ctx context.Context, q Query) (Description, error) {
 	p, err := q.parse()
 	if err != nil {
 		return Description{}, err
 	}
 	description := Description{Parameters: p.positionalCount()}
-	statement, err := s.wayang.With(q.Options...).PrepareFrom(ctx, q.Source(), p.values)
+	statement, err := s.contextFor(q).PrepareFrom(ctx, q.Source(), p.values)
 	if err == nil {
 		description.Fields = statement.Fields
 		return description, nil
@@ -111,6 +112,13 @@ func (s *Server) describe(ctx context.Context, q Query) (Description, error) {
 		return description, ctx.Err()
 	}
 	return description, err
+}
+
+// Prepare is [Session.Describe] for a client that sends values of the types that it is told. It fails unless the query
+// is valid with the types that it infers.
+func (s *Session) Prepare(ctx context.Context, q Query) (*wayang.Statement, error) {
+	statement, err := s.contextFor(q).PrepareFrom(ctx, q.Source(), q.Params)
+	return statement, s.server.public(ctx, err)
 }
 
 // Query starts a query, and returns once it has its first rows or has ended. If ctx ends before that, so does the job;
@@ -137,12 +145,13 @@ func (s *Session) open(q Query, record func(rows int64, err error)) (*Cursor, er
 	if len(p.missing) > 0 {
 		return nil, Errorf(StateBadParameters, "parameter %s has no value", p.missing[0])
 	}
-	table := s.server.wayang.With(q.Options...).SQLFrom(q.Source(), p.values)
+	c := &Cursor{server: s.server, isPlan: p.Explain}
+	table := s.contextFor(q).With(wayang.WithWarnings(c.warn)).SQLFrom(q.Source(), p.values)
 	if q.MaxRows > 0 {
 		table = table.Limit(q.MaxRows)
 	}
 	if q.DefaultMaxRows > 0 && !p.HasLimit {
 		table = table.Limit(q.DefaultMaxRows)
 	}
-	return s.start(table, p.Explain, record)
+	return c, s.start(c, table, record)
 }

@@ -19,6 +19,8 @@ type Session struct {
 	close   context.CancelCauseFunc
 	release func()
 	cursors atomic.Int64
+
+	settings atomic.Pointer[Settings]
 }
 
 // Open starts the session of a client who has been authenticated. It lasts until it is closed or ctx ends.
