@@ -23,6 +23,8 @@ type Binder struct {
 	Paths func(ctx context.Context, path string) (*operators.Table, error)
 	// Functions holds the program's own functions, under their names in lower case; see [CheckFunctionName].
 	Functions map[string]*operators.GoFunction
+	// System, if not nil, has the functions that know the catalog and the session. Otherwise they are unknown.
+	System System
 	// Now is the value of now() and current_date. If it is zero, each call takes the time at its start.
 	Now time.Time
 	// TimeZone is the zone of current_date, and of quoted text that is read as an instant. Empty is UTC. Casts and

@@ -68,15 +68,18 @@ func (s *scope) call(c *call) operators.Expr {
 	}
 	f := operators.Func(c.name)
 	_, returnsRows := rowFunctions[c.name]
+	isSystem, returnsSystemRows := s.systemHas(c.name)
 	switch known := functionNames()[c.name]; {
 	case s.err != nil:
 		return null()
 	case c.builtIn && f == operators.MakeStruct:
 		return s.apply(c.at, f, s.exprs(c.args)...)
+	case returnsRows, returnsSystemRows:
+		return s.unnestCall(c)
+	case isSystem:
+		return s.systemCall(c)
 	case known == unknownFunction:
 		return s.unknownFunction(c)
-	case returnsRows:
-		return s.unnestCall(c)
 	case known == scalarFunction:
 		return s.scalarCall(c)
 	case c.Over != nil:

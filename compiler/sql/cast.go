@@ -78,6 +78,9 @@ func constantText(e operators.Expr) (string, bool) {
 
 // convert casts a value. Quoted text is read at once, so that a mistake in it is reported with its place.
 func (s *scope) convert(at int, e operators.Expr, to operators.Type, try bool) operators.Expr {
+	if converted := s.aliasCast(at, e, to, try); converted != nil {
+		return converted
+	}
 	cast, err := operators.NewCast(e, to, try)
 	if !s.check(at, err) {
 		return null()

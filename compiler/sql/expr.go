@@ -227,7 +227,7 @@ func (s *scope) sign(e *syntax.Expr) operators.Expr {
 
 func (s *scope) collate(e *syntax.Expr) operators.Expr {
 	name := e.Name[len(e.Name)-1]
-	if !name.Matches("C") && !name.Matches("POSIX") {
+	if !name.Matches("C") && !name.Matches("POSIX") && !name.Matches("default") {
 		return s.unsupported(e.At, `a collation other than "C"`)
 	}
 	return s.coerce(e.At, s.expr(e.Args[0]), operators.Text, "COLLATE")

@@ -9,11 +9,13 @@ import (
 
 var arrayShorthands = map[string]string{
 	"array_position(_, _)": "array_position($1, $2, 1)",
-	"array_lower(_, _)":    "CASE WHEN array_upper($1, $2) IS NOT NULL THEN 1 END",
+	"array_lower(_, _)":    "(array_upper($1, $2) - array_length($1, $2) + 1)::integer",
 
-	"generate_subscripts(_, _)": "generate_series(1, array_upper($1, $2))",
-	"generate_subscripts(_, _, _)": "generate_series(CASE WHEN $3 THEN array_upper($1, $2) ELSE 1 END, " +
-		"CASE WHEN $3 THEN 1 WHEN NOT $3 THEN array_upper($1, $2) END, CASE WHEN $3 THEN -1 ELSE 1 END)",
+	"generate_subscripts(_, _)": "generate_series(array_lower($1, $2), array_upper($1, $2))",
+	"generate_subscripts(_, _, _)": "generate_series(" +
+		"CASE WHEN $3 THEN array_upper($1, $2) ELSE array_lower($1, $2) END, " +
+		"CASE WHEN $3 THEN array_lower($1, $2) WHEN NOT $3 THEN array_upper($1, $2) END, " +
+		"CASE WHEN $3 THEN -1 ELSE 1 END)",
 }
 
 // listParameters holds the positions at which a function takes quoted text, such as '{1,2}', as an array.
@@ -27,6 +29,9 @@ func (s *scope) arrayForm(c *call, args []operators.Expr) operators.Expr {
 	switch {
 	case listParameters[c.name] != nil:
 		return s.apply(c.at, operators.Func(c.name), s.withQuotedArrays(c.at, args, listParameters[c.name])...)
+	case c.written == "array_upper" && len(args) == 2 && isVector(args[0].Type()):
+		last := s.apply(c.at, operators.Subtract, s.apply(c.at, "array_upper", args...), operators.Int(1))
+		return s.convert(c.at, last, operators.Integer, false)
 	case c.name == "array_fill" && len(args) == 2:
 		return s.apply(c.at, "array_fill", settled(args[0]), s.quotedArray(c.at, args[1], operators.BigInt))
 	case c.name == "array_to_string" && (len(args) == 2 || len(args) == 3):
@@ -101,7 +106,7 @@ func (s *scope) withQuotedArrays(at int, args []operators.Expr, lists []int) []o
 func (s *scope) operands(e *syntax.Expr) []operators.Expr {
 	args := s.exprs(e.Args)
 	if args[0].Type().Kind != operators.KindList && args[1].Type().Kind != operators.KindList {
-		return args
+		return []operators.Expr{s.printedBySystem(e.At, args[0]), s.printedBySystem(e.At, args[1])}
 	}
 	return s.withQuotedArrays(e.At, args, []int{0, 1})
 }

@@ -259,5 +259,8 @@ func (s *scope) subscript(at int, args []operators.Expr) operators.Expr {
 	if args[0].Type().Subtype == operators.SubtypeJSON && isKey {
 		return s.jsonMember(at, args[0], compiler.Identifier{Name: key, Quoted: true})
 	}
+	if isVector(args[0].Type()) {
+		args[1] = s.apply(at, operators.Add, args[1], operators.Int(1))
+	}
 	return s.apply(at, "subscript", args...)
 }

@@ -36,6 +36,9 @@ func (s *scope) column(e *syntax.Expr) operators.Expr {
 		if item := s.findAlias(e); item != nil {
 			return s.aliased(e, item)
 		}
+		if value := s.sessionValue(e); value != nil {
+			return value
+		}
 		return s.unknownColumn(e)
 	}
 	field := found.field()

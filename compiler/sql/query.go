@@ -17,6 +17,10 @@ func (s *scope) statement(statement *Statement) Relation {
 		if f.Column.Type.Kind == operators.KindNull {
 			r.Fields[i].Column = x.add(f.Name, operators.NullOf(operators.Text))
 		}
+		value := f.Column.Ref()
+		if printed := s.printedBySystem(0, value); printed != value {
+			r.Fields[i].Column = x.add(f.Name, printed)
+		}
 	}
 	return Relation{x.only(columnsOf(r.Fields)), r.Fields}
 }

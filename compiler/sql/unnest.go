@@ -42,6 +42,9 @@ func (s *scope) lists(c *call) []unnest {
 	if c.name == "generate_subscripts" {
 		s.errorf(c.at, "generate_subscripts takes an array, a dimension and optionally whether to reverse")
 	}
+	if isSystem, _ := s.systemHas(c.name); isSystem {
+		return s.listOf(c, s.systemCall(c))
+	}
 	args, zoned := s.rowFunctionArgs(c), false
 	if c.name == "generate_series" {
 		args, zoned = s.seriesArgs(c.at, args)
@@ -68,6 +71,15 @@ func (s *scope) lists(c *call) []unnest {
 		lists = append(lists, unnest{c.at, list, operators.NewColumn(c.name, t.Element()), shown})
 	}
 	return lists
+}
+
+// listOf returns the rows of a call, given them as a list.
+func (s *scope) listOf(c *call, list operators.Expr) []unnest {
+	if s.err != nil {
+		return nil
+	}
+	element := list.Type().Element()
+	return []unnest{{c.at, list, operators.NewColumn(c.name, element), element}}
 }
 
 func (s *scope) rowFunctionArgs(c *call) []operators.Expr {
@@ -186,8 +198,10 @@ func (s *scope) tableFunction(t *syntax.Table, input operators.Node, outer bool)
 	add := func(name string, e operators.Expr) {
 		fields = append(fields, Field{Name: name, Column: x.localColumn(name, e)})
 	}
+	_, isSystem := s.systemHas(c.name)
 	for i, element := range elements {
-		if lists[i].list.Type().Kind != operators.KindMap && t.Definitions == nil {
+		isRecord := t.Definitions != nil || isSystem && element.Type().Kind == operators.KindStruct
+		if lists[i].list.Type().Kind != operators.KindMap && !isRecord {
 			add(name, s.convert(t.At, element, lists[i].shown, false))
 			continue
 		}
@@ -209,10 +223,13 @@ func (s *scope) tableFunction(t *syntax.Table, input operators.Node, outer bool)
 // tableLists binds a call in FROM as the lists of its rows.
 func (s *scope) tableLists(t *syntax.Table, c *call) []unnest {
 	_, isKnown := rowFunctions[c.name]
+	isSystem, returnsRows := s.systemHas(c.name)
 	switch {
 	case givesRecords(c.name):
 		return s.records(c, t.Definitions)
-	case !isKnown:
+	case isSystem && !returnsRows, !isKnown && functionNames()[c.name] == scalarFunction:
+		return s.listOf(c, s.apply(c.at, "array", s.call(c)))
+	case !isKnown && !isSystem:
 		hint := suggest.Hint(c.name, slices.Sorted(maps.Keys(rowFunctions)))
 		s.errorf(t.At, "unknown table function %q%s", c.name, hint)
 	case t.Definitions != nil:

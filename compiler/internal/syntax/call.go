@@ -9,7 +9,7 @@ import "strings"
 // The few functions that have keywords between their arguments become ordinary calls.
 func (p *parser) call(name *Expr) *Expr {
 	parts := name.Name
-	if len(parts) > 2 || len(parts) == 2 && !parts[0].Matches("pg_catalog") {
+	if len(parts) > 2 || len(parts) == 2 && !isSystemSchema(parts[0].Name) {
 		p.unsupported(name.At, "a function in a schema")
 	}
 	e := &Expr{Kind: Call, At: name.At, Text: strings.ToLower(parts[len(parts)-1].Name)}

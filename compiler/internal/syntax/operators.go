@@ -111,6 +111,9 @@ func (p *parser) peekOperator() (op operator, tokens int) {
 	if isOperatorSymbol(p.peek()) {
 		return operator{level: otherLevel, name: p.peek().key}, 1
 	}
+	if p.at("operator", "(") {
+		return p.peekQualifiedOperator()
+	}
 	return p.peekQuestionMark()
 }
 

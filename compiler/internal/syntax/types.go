@@ -25,7 +25,9 @@ var typeNames = indexTypes()
 
 func indexTypes() phrases[Type] {
 	types := map[string]Type{}
-	for name, named := range operators.TypeNames() {
+	all := operators.TypeNames()
+	maps.Copy(all, catalogTypes())
+	for name, named := range all {
 		t := Type{Type: named, Label: cmp.Or(typeLabels[name], name)}
 		if name == "char" || name == "character" {
 			t.Type = operators.Char(1)
@@ -36,14 +38,14 @@ func indexTypes() phrases[Type] {
 }
 
 // otherTypes are well-known types that Wayang lacks.
-var otherTypes = setOf("bit cidr inet jsonpath money oid regclass timetz xml signed unsigned")
+var otherTypes = setOf("bit cidr inet jsonpath money timetz xml signed unsigned")
 
 // typeName reads the following, in which the last brackets are literal:
 //
 //	[pg_catalog .] elementType (ARRAY | {[ ]})
 func (p *parser) typeName() *Type {
 	at := p.place()
-	p.accept("pg_catalog", ".")
+	p.acceptSystemSchema()
 	t := p.elementType()
 	if t.Kind == operators.KindInterval {
 		p.intervalQualifier(t)
@@ -64,7 +66,7 @@ const nanosecondDigits = 9
 //	name [( number [, number] )] [(WITH | WITHOUT) TIME ZONE]
 func (p *parser) scalarType() *Type {
 	name := p.peek()
-	t, known := typeNames.accept(p)
+	t, known := p.acceptTypeName()
 	if !known {
 		p.unknownType()
 	}
