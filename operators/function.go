@@ -116,6 +116,8 @@ var coreFunctions = map[Func]function{
 	// row_hash gives well-mixed bits that depend only on its arguments' values, in every release.
 	"row_hash": {typing: anyMany(BigInt), lenient: true, total: true},
 
+	Margin: {typing: doubleToDouble, total: true, hidden: true},
+
 	Concat: {typing: concatenates, total: true},
 	// In a pattern, a backslash quotes the next character.
 	Like: {typing: signature(Boolean, Text, Text)}, ILike: {typing: signature(Boolean, Text, Text)},

@@ -194,7 +194,7 @@ func Reads(n Node) ColumnSet {
 // walk the copying of columns from node to node. An operator that it does not know has only columns of its own.
 func Composition(n Node) (passed []Node, own []Column) {
 	switch n := n.(type) {
-	case *Filter, *Sort, *Limit, *Sample:
+	case *Filter, *Sort, *Limit, *Sample, *Approximate:
 		return n.Inputs(), nil
 	case *Join:
 		if n.Kind.Pairs() {

@@ -70,6 +70,9 @@ var coreKernels = map[operators.Func]kernel{
 	"random":       nary(random),
 	"row_hash":     nary(rowHash),
 
+	// A job replaces the margin of an estimate with a number, so the values that arrive here are exact.
+	operators.Margin: total(func(float64) float64 { return 0 }),
+
 	operators.Concat: writes(concatenate),
 	"concat_ws":      writes(concatenateWith),
 	"upper":          writes(upperCase.write),
