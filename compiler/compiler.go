@@ -22,4 +22,8 @@ type Entry struct {
 	Catalog Catalog
 	// Qualifiers are further names that a query may write before the table's own, such as its schema.
 	Qualifiers []string
+	// Sealed marks a view whose reader has only some grants, and so may see neither its SQL nor its mistakes.
+	Sealed bool
+	// Hidden marks a table that the reader's grants do not cover, or a database's view that may read such a table.
+	Hidden bool
 }

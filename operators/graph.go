@@ -194,7 +194,7 @@ func Reads(n Node) ColumnSet {
 // walk the copying of columns from node to node. An operator that it does not know has only columns of its own.
 func Composition(n Node) (passed []Node, own []Column) {
 	switch n := n.(type) {
-	case *Filter, *Sort, *Limit, *Sample, *Approximate:
+	case *Filter, *Sort, *Limit, *Sample, *Approximate, *Barrier:
 		return n.Inputs(), nil
 	case *Join:
 		if n.Kind.Pairs() {
@@ -242,6 +242,8 @@ func columnSource(n Node) Node {
 		case *Limit:
 			n = node.Input
 		case *Sample:
+			n = node.Input
+		case *Barrier:
 			n = node.Input
 		case *Join:
 			if node.Kind != SemiJoin && node.Kind != AntiJoin {

@@ -27,6 +27,7 @@ type binding struct {
 
 	steps, nextCheck int // the work so far, and when to look at ctx again
 	volatileCalls    int
+	hiddenReads      int // of tables that only views may read
 }
 
 func (b *binding) fail(err error) {

@@ -23,6 +23,7 @@ func (s *scope) namedTable(t *syntax.Table) Relation {
 			return r.As(last.Name).Renumbered()
 		}
 	}
+	hiddenBefore := s.hiddenReads
 	entry := s.catalogEntry(at, name)
 	entry.Table = s.timeTravel(t, entry.Table)
 	if s.err != nil {
@@ -37,6 +38,9 @@ func (s *scope) namedTable(t *syntax.Table) Relation {
 		scan := operators.NewScan(entry.Table)
 		scan.Meta = s.place(at)
 		r, schemas = NewRelation(scan, scan.Cols), append(schemas, entry.Table.Platform, entry.Table.Schema)
+	}
+	if entry.Sealed && len(s.views) == 0 {
+		r = s.sealed(at, name, r, s.hiddenReads > hiddenBefore)
 	}
 	r = r.As(last.Name)
 	for i := range r.Fields {
@@ -104,6 +108,9 @@ func (s *scope) catalogEntry(at int, name []compiler.Identifier) compiler.Entry 
 		}
 	}
 	s.check(at, err)
+	if entry.Hidden {
+		s.hiddenReads++
+	}
 	return entry
 }
 

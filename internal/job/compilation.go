@@ -25,6 +25,7 @@ type Compilation struct {
 	functions         map[string]*operators.GoFunction
 	connectors        map[string]platforms.Connector // by URL scheme, made at first use
 	hasExplain        bool                           // the job has an EXPLAIN statement, even one that could not be bound
+	bound             bool                           // the job's recipes have compiled
 	replacedByDefault map[*operators.Target]bool     // the files that a write replaces without saying so
 	origins           map[*operators.Table]origin
 
@@ -61,6 +62,9 @@ func (r *run) newCompilation() *Compilation {
 		increments: incremental.Steps{}, standIns: map[*operators.Table]*absence{},
 	}
 	c.catalog = c.newCatalog()
+	if r.env.grants != nil {
+		c.catalog = c.catalog.Restricted(r.env.grants, r.seal)
+	}
 	r.env.mu.RLock()
 	defer r.env.mu.RUnlock()
 	c.functions = r.env.functions
@@ -102,6 +106,9 @@ func (c *Compilation) Table(ctx context.Context, name []compiler.Identifier) (co
 
 // Binder returns a binder for SQL whose parameters have the given Go values.
 func (c *Compilation) Binder(params map[string]any) (*sql.Binder, error) {
+	if c.env.badGrant != nil {
+		return nil, fmt.Errorf("a grant: %w", c.env.badGrant)
+	}
 	zone, err := c.timeZone()
 	if err != nil {
 		return nil, err
@@ -110,7 +117,7 @@ func (c *Compilation) Binder(params map[string]any) (*sql.Binder, error) {
 		Catalog: withStandIns{c.catalog.Searching(c.env.SearchPath), c}, Params: map[string]*operators.Literal{},
 		Paths: c.paths(), Functions: c.functions, Now: c.now, TimeZone: zone, InfiniteTimes: c.infiniteTimes,
 	}
-	if c.env.Paths {
+	if binder.Paths != nil {
 		binder.Rows = c.rowsOf
 	}
 	for _, name := range slices.Sorted(maps.Keys(params)) {

@@ -24,6 +24,9 @@ func (p *planned) latest() *optimizer.Plan {
 
 // describe returns the stages that have run, or else those that would.
 func (p *planned) describe() (*explain.Plan, error) {
+	if p.sealed.Load() {
+		return p.describeSealed(), nil
+	}
 	var stages []executor.Progress
 	if p.execution != nil {
 		stages = p.execution.Progress()
@@ -133,8 +136,8 @@ func (p *planned) explain() (*explain.Plan, error) {
 // explainFully adds to the plan why it was chosen.
 func (p *planned) explainFully() (*explain.Plan, error) {
 	plan, err := p.describe()
-	if err != nil {
-		return nil, err
+	if err != nil || plan.Withheld {
+		return plan, err
 	}
 	chosen := p.latest()
 	for _, other := range chosen.Alternatives(p.ctx) {

@@ -53,6 +53,10 @@ type Settings struct {
 
 	FullRefresh bool
 
+	Withheld func(message string)
+	grants   [][]catalog.Grant // see [Settings.Restrict]
+	badGrant error
+
 	CatalogName  string
 	SearchPath   []string
 	SystemTables map[string]map[string]catalog.SystemTable // by schema and name

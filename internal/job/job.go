@@ -114,23 +114,23 @@ func (j *Job) attempts(ctx context.Context, call call) (last *planned, err error
 	defer r.close()
 	r.call = call
 	for {
-		last, err = j.attempt(r)
+		c := r.newCompilation()
+		last, err = j.attempt(c)
 		if err == nil || !last.leftNoTrace() || !r.mend(err) {
-			return last, err
+			return last, c.withheld(err)
 		}
 	}
 }
 
 // attempt returns a nil plan if it fails before it has one.
-func (j *Job) attempt(r *run) (*planned, error) {
-	c := r.newCompilation()
+func (j *Job) attempt(c *Compilation) (*planned, error) {
 	defer c.endAttempt()
 	p, err := j.prepare(c)
 	if err != nil {
 		c.markQueues()
 		return nil, err
 	}
-	return p, r.use(p)
+	return p, c.call.use(p)
 }
 
 // prepare compiles and plans the job.
@@ -139,6 +139,7 @@ func (j *Job) prepare(c *Compilation) (*planned, error) {
 	if err != nil {
 		return nil, verbatimTables{c}.blameGuess(err)
 	}
+	c.bound = true
 	c.keepForReport(roots)
 	roots, err = verbatim.Rewrite(slices.Concat(roots, c.extraRoots, c.countRoots(roots)), verbatimTables{c})
 	if err != nil {

@@ -32,7 +32,7 @@ func (c *Compilation) Read(ctx context.Context, path string, options operators.R
 
 // paths returns what opens the paths in SQL, or nil if SQL may name none.
 func (c *Compilation) paths() func(context.Context, string) (*operators.Table, error) {
-	if !c.env.Paths {
+	if !c.env.Paths || c.env.grants != nil {
 		return nil
 	}
 	return func(ctx context.Context, path string) (*operators.Table, error) {

@@ -13,6 +13,7 @@ import (
 type planned struct {
 	*Compilation
 	plan       *optimizer.Plan
+	written    []operators.Node // the graph before it was optimized
 	checks     *checks
 	planning   time.Duration
 	rates      map[string]history.Rates // by platform, if the job learns from a history
@@ -27,6 +28,10 @@ func (c *Compilation) optimize(roots []operators.Node) (*planned, error) {
 	if err := checkTargets(roots); err != nil {
 		return nil, err
 	}
+	written := roots
+	if c.sealed.Load() {
+		roots = placeBarriers(roots)
+	}
 	roots, err := c.inTimeZone(roots)
 	if err != nil {
 		return nil, err
@@ -36,7 +41,7 @@ func (c *Compilation) optimize(roots []operators.Node) (*planned, error) {
 		return nil, err
 	}
 	options, start := c.env.Planning, time.Now()
-	options.Platforms, options.Resident = c.engines(), resident
+	options.Platforms, options.Resident = c.shownEngines(), resident
 	rates, err := c.recall(&options)
 	if err != nil {
 		return nil, err
@@ -49,6 +54,6 @@ func (c *Compilation) optimize(roots []operators.Node) (*planned, error) {
 	peek := c.env.Peek || c.purpose == toTry
 	return &planned{
 		Compilation: c, plan: plan, checks: checks, names: namesOf(c.datasets), planning: time.Since(start),
-		rates: rates, peek: peek,
+		written: written, rates: rates, peek: peek,
 	}, nil
 }

@@ -53,7 +53,7 @@ func (c *Compilation) residencyOf(name string) (residency, error) {
 		return nil, err
 	}
 	covers := func(table *operators.Table) (bool, error) {
-		entry, err := c.Table(c.ctx, parts)
+		entry, err := c.catalog.Whole().Table(c.ctx, parts)
 		if len(parts) == 1 && errors.Is(err, catalog.ErrUnknownTable) {
 			tables, _ := c.catalog.All(c.ctx) // only for the hint
 			names := append(c.Platforms(), lo.Map(tables, func(table catalog.Name, _ int) string { return table.Name })...)
@@ -62,6 +62,9 @@ func (c *Compilation) residencyOf(name string) (residency, error) {
 			err = errors.New("it is a view; declare the tables that it reads")
 		}
 		if err != nil {
+			if c.env.grants != nil {
+				c.seal()
+			}
 			return false, fmt.Errorf("%s cannot be resident: %w", name, err)
 		}
 		return entry.Table.Platform == table.Platform && entry.Table.Schema == table.Schema && entry.Table.Name == table.Name, nil

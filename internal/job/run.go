@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/wayang/wayang/internal/base/withhold"
 	"github.com/wayang/wayang/internal/job/executor"
 	"github.com/wayang/wayang/internal/storage/files"
 	"github.com/wayang/wayang/platforms"
@@ -28,7 +30,8 @@ type run struct {
 	infiniteTimes bool
 	absent        absences
 	snapshots     executor.Snapshots
-	corrected     []string // the errors with which catalogs have corrected their guesses
+	corrected     []string    // the errors with which catalogs have corrected their guesses
+	sealed        atomic.Bool // see sealed.go
 }
 
 func (e *Environment) newRun(ctx context.Context) *run {
@@ -40,11 +43,16 @@ func (e *Environment) newRun(ctx context.Context) *run {
 	for scheme, open := range e.Stores {
 		r.files.AddStore(scheme, open)
 	}
-	if e.Warn != nil {
-		ctx = platforms.WithWarnings(ctx, oncePerMessage(e.Warn))
+	warn, report := e.Warn, e.Report
+	if e.grants != nil {
+		ctx = withhold.To(ctx, e.Withheld)
+		warn, report = r.unlessSealed(warn), r.unlessSealed(report)
 	}
-	if e.Report != nil {
-		ctx = platforms.WithReports(ctx, e.Report)
+	if warn != nil {
+		ctx = platforms.WithWarnings(ctx, oncePerMessage(warn))
+	}
+	if report != nil {
+		ctx = platforms.WithReports(ctx, report)
 	}
 	r.ctx = ctx
 	return r

@@ -11,6 +11,9 @@ type Plan struct {
 	Cost      float64       `json:"cost"`
 	Planning  time.Duration `json:"planning_ns"`
 
+	// Withheld says that the job reads what its grants hide. Its one stage then has only the operators as written.
+	Withheld bool `json:"withheld,omitempty"`
+
 	// These are set only under wayang.WithReasons.
 	Alternatives []Alternative `json:"alternatives,omitempty"` // cheapest first
 	Obstacles    []Obstacle    `json:"obstacles,omitempty"`

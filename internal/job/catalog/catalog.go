@@ -53,6 +53,8 @@ type Catalog struct {
 	listings map[string]*listing
 	entries  map[Name]compiler.Entry
 	system   map[string]map[string]SystemTable // by schema and name
+
+	restriction *restriction // nil if every table may be read
 }
 
 // listing is a holder's tables, or why it could not list them.
@@ -99,7 +101,14 @@ func New(name string, defaultSchema Holder) *Catalog {
 }
 
 // Add adds a platform's tables.
-func (c *Catalog) Add(holder Holder) { c.holders = append(c.holders, holder) }
+func (c *Catalog) Add(holder Holder) {
+	if c.restriction == nil {
+		c.holders = append(c.holders, holder)
+		return
+	}
+	c.restriction.whole.Add(holder)
+	c.restriction.show(holder)
+}
 
 // Holders returns the name of each holder.
 func (c *Catalog) Holders() []string {
@@ -179,6 +188,9 @@ func (c *Catalog) entry(ctx context.Context, name Name) (compiler.Entry, error) 
 		return compiler.Entry{}, err
 	}
 	entry.Catalog, entry.Qualifiers = c, []string{c.name, name.Holder, name.FlatSchema()}
+	if c.restriction != nil {
+		entry.Catalog = c.restriction
+	}
 	c.entries[name] = entry
 	return entry, nil
 }

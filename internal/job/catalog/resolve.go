@@ -168,6 +168,9 @@ func hint(parts []compiler.Identifier, searched []Name) string {
 
 // Target resolves platform.table or platform.schema.table as a table to write, which need not exist.
 func (c *Catalog) Target(ctx context.Context, parts []compiler.Identifier) (*operators.Target, error) {
+	if c.restriction != nil {
+		return nil, errOnlyReads
+	}
 	parts = c.withoutOwnName(parts)
 	named := c.holdersNamed(parts[0])
 	if len(parts) < 2 || len(parts) > 3 || len(named) != 1 || named[0].Name == DefaultSchema {

@@ -130,7 +130,7 @@ func fullName(table *operators.Table) string {
 // nameColumns gives each column that a node makes a fingerprint, since ids differ from job to job.
 func (s *Subgraphs) nameColumns(n operators.Node, rows Fingerprint) {
 	switch n := n.(type) {
-	case *operators.Filter, *operators.Sort, *operators.Limit, *operators.AsOfJoin:
+	case *operators.Filter, *operators.Sort, *operators.Limit, *operators.AsOfJoin, *operators.Barrier:
 	case *operators.Join:
 		s.name(n.Mark, rows)
 	case *operators.Scan:

@@ -19,6 +19,9 @@ const measuresHeading = "A run measures this first, and may then change the plan
 
 // Text returns the plan as wayang explain prints it.
 func Text(p *explain.Plan) string {
+	if p.Withheld {
+		return p.Stages[0].Operators + "\nThe plan is withheld, as it may tell of what is not granted.\n"
+	}
 	var out strings.Builder
 	to := destinations(p)
 	for _, stage := range p.Stages {

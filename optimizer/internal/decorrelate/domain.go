@@ -87,6 +87,9 @@ func (d *domain) copyOfValues() spread {
 
 // dependent reports whether the domain has to be joined in below n.
 func (d *domain) dependent(n op.Node) bool {
+	if _, isView := n.(*op.Barrier); isView {
+		return false
+	}
 	needs, known := d.needs[n]
 	if !known {
 		free := d.analysis.OuterColumns(n)

@@ -99,8 +99,8 @@ func (e *Estimator) derive(n operators.Node) *Relation {
 		return e.groupingSets(n)
 	case *operators.Window:
 		return e.window(n)
-	case *operators.Sort:
-		return e.Of(n.Input)
+	case *operators.Sort, *operators.Barrier:
+		return e.Of(n.Inputs()[0])
 	case *operators.Sample:
 		return e.sample(n)
 	case *operators.Limit:

@@ -81,7 +81,7 @@ func (g Graph) below(at located) (input int, from located, ok bool) {
 		if n.Count != operators.NoLimit {
 			return 0, located{}, false
 		}
-	case *operators.Filter, *operators.Aggregate:
+	case *operators.Filter, *operators.Aggregate, *operators.Barrier:
 	default:
 		return 0, located{}, false
 	}

@@ -151,7 +151,7 @@ func (c *copier) copy(n op.Node) (op.Node, renaming) {
 			Meta: n.Meta, Input: input, List: r.expr(n.List), Outer: n.Outer,
 			Element: c.define(r, n.Element), Position: c.define(r, n.Position),
 		}, r
-	case *op.Filter, *op.Limit:
+	case *op.Filter, *op.Limit, *op.Barrier:
 		return op.MapExpressions(op.WithInputs(n, input), r.expr), r
 	default:
 		panic("the rewriter cannot copy " + op.Describe(n))

@@ -57,7 +57,7 @@ func yieldsNothing(n op.Node) bool {
 		return isEmpty(n.Input) && len(n.Keys) > 0
 	case *op.GroupingSets:
 		return isEmpty(n.Input) && !slices.ContainsFunc(n.Sets, func(set []int) bool { return len(set) == 0 })
-	case *op.Project, *op.Sort, *op.Window, *op.Unnest, *op.Sample:
+	case *op.Project, *op.Sort, *op.Window, *op.Unnest, *op.Sample, *op.Barrier:
 		return isEmpty(n.Inputs()[0])
 	case *op.Union:
 		return !slices.ContainsFunc(n.Branches, func(b op.Projection) bool { return !isEmpty(b.Node) })

@@ -128,7 +128,7 @@ func delivered(n op.Node) []op.Column {
 func relational(n op.Node) bool {
 	switch n.(type) {
 	case *op.Scan, *op.Values, *op.Filter, *op.Project, *op.Join, *op.Aggregate, *op.Window, *op.Sort, *op.Limit,
-		*op.Union, *op.Unnest, *op.GroupingSets, *op.Sample, *op.AsOfJoin:
+		*op.Union, *op.Unnest, *op.GroupingSets, *op.Sample, *op.AsOfJoin, *op.Barrier:
 		return true
 	default:
 		return false

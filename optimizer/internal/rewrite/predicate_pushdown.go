@@ -52,6 +52,8 @@ func (p *pusher) pushInto(n op.Node, terms []*term) op.Node {
 		return p.union(n, terms)
 	case *op.Sort:
 		return p.through(n, terms, func(*term) bool { return true })
+	case *op.Barrier:
+		return p.through(n, terms, func(t *term) bool { return t.movable })
 	case *op.Aggregate:
 		keys := op.MaskOf(n.Keys...)
 		return p.through(n, terms, func(t *term) bool { return len(keys) > 0 && sameForGroup(t, keys) })

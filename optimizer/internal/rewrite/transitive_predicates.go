@@ -99,7 +99,7 @@ func boundedInputs(n op.Node) []op.Node {
 	case *op.Filter, *op.Sample:
 		input := n.Inputs()[0]
 		return append(boundedInputs(input), input)
-	case *op.Project, *op.Aggregate, *op.Window, *op.Sort, *op.Limit, *op.Unnest:
+	case *op.Project, *op.Aggregate, *op.Window, *op.Sort, *op.Limit, *op.Unnest, *op.Barrier:
 		return n.Inputs()
 	case *op.Join:
 		switch n.Kind {

@@ -178,6 +178,8 @@ func (c *compiler) operator(n operators.Node) (stream, error) {
 		return c.groupingSets(n)
 	case *operators.Sample:
 		return c.replacement(n, n.Expand(), n.Input)
+	case *operators.Barrier:
+		return c.compile(n.Input)
 	case *operators.Sort:
 		return c.sort(n)
 	case *operators.Limit:

@@ -1,0 +1,107 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/wayang/wayang/internal/base/withhold"
+	"github.com/wayang/wayang/internal/job/catalog"
+	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/optimizer"
+	"github.com/wayang/wayang/optimizer/explain"
+	"github.com/wayang/wayang/platforms"
+)
+
+// A run is sealed from the moment that it touches what its grants do not cover, as through a view. Any message from an
+// engine or a file may then hold a hidden name or value. So its warnings, its errors and its plan are withheld whole.
+
+// Restrict narrows the settings to what the grants cover too. A grant that cannot be read fails every job.
+func (s *Settings) Restrict(texts []string) {
+	var grants []catalog.Grant
+	for _, text := range texts {
+		grant, err := catalog.ParseGrant(text)
+		if err != nil {
+			s.badGrant = err
+			continue
+		}
+		grants = append(grants, grant)
+	}
+	if !slices.ContainsFunc(grants, catalog.Grant.IsEverything) {
+		s.grants = append(slices.Clip(s.grants), grants)
+	}
+}
+
+func (r *run) seal() { r.sealed.Store(true) }
+
+// unlessSealed returns a report that withholds the messages of a sealed run.
+func (r *run) unlessSealed(report func(string)) func(string) {
+	return func(message string) {
+		if r.sealed.Load() {
+			withhold.Report(r.ctx, message)
+		} else if report != nil {
+			report(message)
+		}
+	}
+}
+
+// shownEngines returns the job's engines without those that the grants hide, unless the job needs one of those.
+func (c *Compilation) shownEngines() []platforms.Platform {
+	if c.catalog.Hides(c.env.Planning.On) {
+		c.seal()
+	}
+	return slices.DeleteFunc(c.engines(), func(platform platforms.Platform) bool {
+		return !c.sealed.Load() && c.catalog.Hides(platform.Profile().Name)
+	})
+}
+
+// asWritten returns a graph in which each view behind a barrier is a table.
+func asWritten(roots []operators.Node) []operators.Node {
+	return replaceBarriers(roots, func(_, barrier *operators.Barrier) operators.Node {
+		columns := barrier.Columns()
+		scan := operators.NewScan(&operators.Table{Name: barrier.View, Fields: operators.FieldsOf(columns)})
+		scan.Cols = columns
+		return scan
+	})
+}
+
+// describeSealed returns a plan that has the query's own operators, and no platform, statement or estimate.
+func (p *planned) describeSealed() *explain.Plan {
+	stage := explain.Stage{ID: 1, Inputs: []int{}, Columns: []string{}, Operators: operators.Explain(asWritten(p.written)...)}
+	return &explain.Plan{Stages: []explain.Stage{stage}, Objective: objectiveOf(p.env.Planning.Model), Withheld: true}
+}
+
+// withheld returns the error of an attempt as the author of its query may see it.
+func (c *Compilation) withheld(err error) error {
+	if err == nil || !c.sealed.Load() || !c.bound || c.isOwnFailure(err) {
+		return err
+	}
+	summary := "the query failed"
+	if condition, ok := errors.AsType[platforms.Condition](err); ok {
+		summary = condition.Error()
+	}
+	for _, kind := range []error{platforms.ErrMemory, optimizer.ErrResident, context.Canceled, context.DeadlineExceeded} {
+		if errors.Is(err, kind) {
+			summary = kind.Error()
+		}
+	}
+	return withhold.Error(c.ctx, summary+"; the details are withheld, as they may tell of what is not granted", err)
+}
+
+// isOwnFailure reports whether an error comes from an expression that the query's author wrote, in this process. Its
+// place tells, unless a view's expression can fail too, since that may have been moved into the author's.
+func (c *Compilation) isOwnFailure(err error) bool {
+	var analysis operators.Analysis
+	hasFallibleView := slices.ContainsFunc(operators.Walk(operators.Children, c.roots...), func(n operators.Node) bool {
+		_, isBarrier := n.(*operators.Barrier)
+		return isBarrier && analysis.Of(n).MayFail
+	})
+	if hasFallibleView || !errors.As(err, new(platforms.Condition)) {
+		return false
+	}
+	return slices.ContainsFunc(operators.Walk(operators.Children, asWritten(c.roots)...), func(n operators.Node) bool {
+		place := n.Notes().Place
+		return place != "" && strings.HasPrefix(err.Error(), place+": ")
+	})
+}
