@@ -11,10 +11,20 @@ import (
 type Config struct {
 	// Accounts holds each user's password hash. With none, anyone who can connect is let in.
 	Accounts map[string]string
+	// AccountsFile, in place of Accounts, names a file of accounts. The server follows its changes.
+	AccountsFile string
+	// Grants holds what each user may read, as [wayang.WithGrants] takes it. The user "*" is every account. If it is
+	// nil, every account reads everything.
+	Grants map[string][]string
+	// GrantsFile, in place of Grants, names a file of grants. The server follows its changes.
+	GrantsFile string
 	// AllowAnonymous lets a server without accounts listen beyond loopback.
 	AllowAnonymous bool
 	// TLS, if set, is required of clients. A server with accounts needs it to listen beyond loopback.
 	TLS *tls.Config
+	// CertFile and KeyFile name a certificate chain and its key, as PEM files. They imply TLS, and replace its
+	// certificates. The server follows their changes.
+	CertFile, KeyFile string
 	// AllowPlain takes clients without TLS at any address. Their passwords cross the network in the clear.
 	AllowPlain bool
 	// Logger gets a record of each connection, query and refusal. By default there is none.

@@ -72,6 +72,24 @@ func WriteAccount(path, user, password string, mysqlNative bool) error {
 	return account.Write(path, user, password, mysqlNative)
 }
 
+// RemoveAccount takes a user out of a file of accounts.
+func RemoveAccount(path, user string) error { return account.Remove(path, user) }
+
+// Grant lets a user read more, in a file of grants that it makes if need be. The names are as for [wayang.WithGrants].
+func Grant(path, user string, names ...string) error { return account.Grant(path, user, names) }
+
+// Revoke takes back names that [Grant] gave. If the user was not given one of them, it fails and changes nothing.
+func Revoke(path, user string, names ...string) error { return account.Revoke(path, user, names) }
+
+// ReadGrants reads a file of grants as the Grants of a [Config].
+func ReadGrants(path string) (map[string][]string, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return account.ParseGrants(path, string(text))
+}
+
 // ReadAccounts reads a file of USER:HASH lines as the Accounts of a [Config].
 func ReadAccounts(path string) (map[string]string, error) {
 	text, err := os.ReadFile(path)

@@ -25,8 +25,17 @@ func (a *app) accountCommand() *cobra.Command {
 	}
 	path := command.Flags().String("accounts", "", "write to `FILE`, which only its owner can read if it is new")
 	native := command.Flags().Bool("mysql-native", false, "also allow mysql_native_password, whose hash is far weaker")
-	command.RunE = func(_ *cobra.Command, args []string) error {
-		if err := a.account(*path, args[0], *native); err != nil {
+	remove := command.Flags().Bool("remove", false, "remove the user from the file")
+	command.RunE = func(_ *cobra.Command, args []string) (err error) {
+		switch {
+		case !*remove:
+			err = a.account(*path, args[0], *native)
+		case *path == "":
+			return errors.New("--remove needs --accounts")
+		default:
+			err = jdbc.RemoveAccount(*path, args[0])
+		}
+		if err != nil {
 			return jobError{err}
 		}
 		return nil

@@ -79,7 +79,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(a.runCommand(), a.sqlCommand(), a.explainCommand(), a.validateCommand())
 	root.AddCommand(a.initCommand(), a.testCommand(), a.tableCommand(), a.stateCommand())
 	root.AddCommand(a.benchCommand(), a.schemaCommand(), a.versionCommand())
-	root.AddCommand(a.serveCommand(), a.accountCommand(), a.calibrateCommand())
+	root.AddCommand(a.serveCommand(), a.accountCommand(), a.grantCommand(), a.revokeCommand(), a.calibrateCommand())
 	return root
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -21,7 +20,6 @@ import (
 // serveFlags is what wayang serve takes.
 type serveFlags struct {
 	listen, mysql, metrics string
-	accounts, cert, key    string
 	logFormat              *choice
 	logQueries             bool
 	drain                  time.Duration
@@ -55,10 +53,11 @@ func (f *serveFlags) declare(command *cobra.Command) {
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:9999", "answer JDBC clients at `ADDRESS`")
 	flags.StringVar(&f.mysql, "mysql", "", "answer MySQL clients at `ADDRESS` too")
 	flags.StringVar(&f.metrics, "metrics", "", "give Prometheus metrics at http://`ADDRESS`/metrics")
-	flags.StringVar(&f.accounts, "accounts", "", "require a password from `FILE`, which wayang account makes")
+	flags.StringVar(&f.config.AccountsFile, "accounts", "", "require a password from `FILE`, which wayang account makes")
+	flags.StringVar(&f.config.GrantsFile, "grants", "", "let accounts read only what `FILE` says, which wayang grant makes")
 	flags.BoolVar(&f.config.AllowAnonymous, "allow-anonymous", false, "listen beyond loopback without --accounts")
-	flags.StringVar(&f.cert, "tls-cert", "", "require TLS, with the certificate chain in a PEM `FILE`")
-	flags.StringVar(&f.key, "tls-key", "", "the certificate's private key, in a PEM `FILE`")
+	flags.StringVar(&f.config.CertFile, "tls-cert", "", "require TLS, with the certificate chain in a PEM `FILE`")
+	flags.StringVar(&f.config.KeyFile, "tls-key", "", "the certificate's private key, in a PEM `FILE`")
 	flags.BoolVar(&f.config.AllowPlain, "allow-plain", false, "take clients without TLS, whose passwords travel in the clear")
 	flags.IntVar(&f.config.MaxConnections, "max-connections", 1024, "the most connections")
 	flags.IntVar(&f.config.MaxCursors, "max-cursors", 1024, "the most open results")
@@ -79,7 +78,7 @@ func (f *serveFlags) declare(command *cobra.Command) {
 	command.MarkFlagsMutuallyExclusive("accounts", "allow-anonymous")
 }
 
-func (a *app) serverConfig(f *serveFlags) (config jdbc.Config, err error) {
+func (a *app) serverConfig(f *serveFlags) jdbc.Config {
 	config, options := f.config, new(slog.HandlerOptions)
 	config.QueryTimeout = a.flags.timeout
 	if f.logQueries {
@@ -91,20 +90,10 @@ func (a *app) serverConfig(f *serveFlags) (config jdbc.Config, err error) {
 	if f.logFormat.value == "json" {
 		config.Logger = slog.New(slog.NewJSONHandler(a.stderr, options))
 	}
-	if f.cert != "" {
-		certificate, err := tls.LoadX509KeyPair(f.cert, f.key)
-		if err != nil {
-			return config, fmt.Errorf("--tls-cert and --tls-key: %w", err)
-		}
-		config.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
+	if readableByAll(config.AccountsFile) {
+		config.Logger.Warn(exposedAccounts, "file", config.AccountsFile)
 	}
-	if f.accounts != "" {
-		config.Accounts, err = jdbc.ReadAccounts(f.accounts)
-		if err == nil && readableByAll(f.accounts) {
-			config.Logger.Warn(exposedAccounts, "file", f.accounts)
-		}
-	}
-	return config, err
+	return config
 }
 
 // endpoint is an address that a flag gives, and what answers there.
@@ -114,10 +103,7 @@ type endpoint struct {
 }
 
 func (a *app) serve(ctx context.Context, wc *wayang.Context, f *serveFlags) error {
-	config, err := a.serverConfig(f)
-	if err != nil {
-		return err
-	}
+	config := a.serverConfig(f)
 	// A folder that is not there is a mistake. A database that is down may be up by the time it is asked.
 	if _, err := wc.Tables(ctx, wc.Schemas()[0]); err != nil {
 		return err

@@ -51,6 +51,13 @@ func ParseGrant(text string) (Grant, error) {
 	}
 }
 
+// Equal reports whether two grants are spelled alike, apart from needless quotes and the name of the default schema.
+func (g Grant) Equal(other Grant) bool {
+	same := func(a, b *compiler.Identifier) bool { return a == b || a != nil && b != nil && a.Name == b.Name }
+	return same(g.holder, other.holder) && same(g.schema, other.schema) && same(g.table, other.table) &&
+		g.anySchema == other.anySchema
+}
+
 // IsEverything reports whether the grant is a lone star.
 func (g Grant) IsEverything() bool { return g.holder == nil }
 

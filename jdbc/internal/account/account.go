@@ -1,5 +1,5 @@
-// Package account says who may log in to a server. It reads and writes the file of accounts, checks passwords against
-// their hashes, and slows clients whose logins fail.
+// Package account says who may log in to a server, and what they may read. It reads and writes the files of accounts
+// and of grants, checks passwords against their hashes, and slows clients whose logins fail.
 package account
 
 import (
@@ -36,8 +36,13 @@ func NewSet(hashes map[string]string, earlier *Set) (*Set, error) {
 	return s, nil
 }
 
-// Len returns the number of accounts.
-func (s *Set) Len() int { return len(s.accounts) }
+// Len returns the number of accounts. A nil set has none.
+func (s *Set) Len() int {
+	if s == nil {
+		return 0
+	}
+	return len(s.accounts)
+}
 
 // Has reports whether the user has an account.
 func (s *Set) Has(user string) bool { return s.accounts[user] != nil }

@@ -86,12 +86,12 @@ func tableOf(info wayang.TableInfo) Table {
 // Schemas lists the schemas in order. A platform that is down is listed under its own name alone.
 func (s *Session) Schemas(ctx context.Context, pattern *Pattern) ([]string, error) {
 	var schemas []string
-	for _, platform := range s.server.wayang.Schemas() {
+	for _, platform := range s.granted().Schemas() {
 		schemas = append(schemas, platform)
 		if platform == DefaultSchema || !pattern.reaches(platform) {
 			continue
 		}
-		infos, err := s.server.wayang.Tables(ctx, platform)
+		infos, err := s.granted().Tables(ctx, platform)
 		if err != nil {
 			s.log.Warn("cannot list schemas", "platform", platform, "error", err)
 		}
@@ -106,13 +106,13 @@ func (s *Session) Schemas(ctx context.Context, pattern *Pattern) ([]string, erro
 
 // Tables lists tables by schema and name.
 func (s *Session) Tables(ctx context.Context, schema, name *Pattern) ([]Table, error) {
-	reached := slices.DeleteFunc(s.server.wayang.Schemas(), func(platform string) bool {
+	reached := slices.DeleteFunc(s.granted().Schemas(), func(platform string) bool {
 		return !schema.reaches(platform)
 	})
 	if len(reached) == 0 {
 		return nil, nil
 	}
-	infos, err := s.server.wayang.Tables(ctx, reached...)
+	infos, err := s.granted().Tables(ctx, reached...)
 	if err != nil {
 		s.log.Warn("cannot list tables", "error", err)
 		return nil, s.server.public(ctx, err)
@@ -141,7 +141,7 @@ func (s *Session) Columns(ctx context.Context, schema, name *Pattern) ([]Table, 
 		infos[i] = table.info
 	}
 	i := 0
-	for fields, err := range s.server.wayang.FieldsOf(ctx, infos...) {
+	for fields, err := range s.granted().FieldsOf(ctx, infos...) {
 		if err != nil {
 			s.log.Warn("cannot list columns", "schema", tables[i].Schema, "table", tables[i].Name, "error", err)
 			if len(tables) == 1 || ctx.Err() != nil {

@@ -10,11 +10,15 @@ import (
 
 // Config has the fields of jdbc.Config, which documents them.
 type Config struct {
-	Accounts       map[string]string
-	AllowAnonymous bool
-	TLS            *tls.Config
-	AllowPlain     bool
-	Logger         *slog.Logger
+	Accounts          map[string]string
+	AccountsFile      string
+	Grants            map[string][]string
+	GrantsFile        string
+	AllowAnonymous    bool
+	TLS               *tls.Config
+	CertFile, KeyFile string
+	AllowPlain        bool
+	Logger            *slog.Logger
 
 	MaxConnections int
 	MaxCursors     int

@@ -21,8 +21,9 @@ type Login struct {
 // Login starts the login of a client who has named a user.
 func (s *Server) Login(client Client) *Login {
 	login := &Login{server: s, client: client}
-	if s.accounts != nil {
-		login.account = s.accounts.Find(client.User)
+	refresh(s.userFiles, false)
+	if accounts := s.accounts.Load(); accounts != nil {
+		login.account = accounts.Find(client.User)
 	}
 	return login
 }

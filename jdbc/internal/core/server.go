@@ -26,9 +26,9 @@ import (
 
 // Server is the state that all listeners share.
 type Server struct {
-	wayang   *wayang.Context
-	config   Config
-	accounts *account.Set // nil if anyone may log in
+	wayang *wayang.Context
+	config Config
+	access
 	throttle *account.Throttle
 
 	accepting, serving         context.Context // the first ends when a shutdown starts, the second when it has drained
@@ -66,10 +66,7 @@ func New(wc *wayang.Context, config Config) (*Server, error) {
 	s.cursors.limit, s.cursors.what = config.MaxCursors, "open results"
 	s.accepting, s.stopAccepting = context.WithCancelCause(context.Background())
 	s.serving, s.stopServing = context.WithCancelCause(context.Background())
-	if len(config.Accounts) > 0 {
-		s.accounts, err = account.NewSet(config.Accounts, nil)
-	}
-	return s, err
+	return s, s.loadAccess()
 }
 
 // Config returns the settings, with their defaults filled in.
@@ -108,10 +105,10 @@ func (s *Server) checkAddress(address net.Addr) error {
 	switch {
 	case !isTCP || tcp.IP.IsLoopback():
 		return nil
-	case s.accounts == nil && !s.config.AllowAnonymous:
+	case s.accounts.Load() == nil && !s.config.AllowAnonymous:
 		return fmt.Errorf("anyone who can reach %s could read every table: "+
 			"give the server accounts (--accounts), or allow anonymous clients (--allow-anonymous)", address)
-	case s.accounts != nil && s.config.TLS == nil && !s.config.AllowPlain:
+	case s.accounts.Load() != nil && s.config.TLS == nil && !s.config.AllowPlain:
 		return fmt.Errorf("passwords would reach %s in the clear: give the server a TLS certificate "+
 			"(--tls-cert and --tls-key), or allow clients without TLS (--allow-plain)", address)
 	default:
@@ -131,7 +128,8 @@ func (s *Server) Serve(listener net.Listener, protocol string, handle Handler) e
 	}
 	defer context.AfterFunc(s.accepting, func() { _ = listener.Close() })()
 	s.config.Logger.Info("listening", "protocol", protocol, "address", listener.Addr().String(),
-		"tls", s.config.TLS != nil, "accounts", len(s.config.Accounts))
+		"tls", s.config.TLS != nil, "accounts", s.accounts.Load().Len(), "grants", s.grants.Load() != nil)
+	s.polling.Do(func() { go s.poll() })
 	for {
 		socket, err := listener.Accept()
 		if err == nil {
@@ -170,6 +168,7 @@ func (s *Server) admit(socket net.Conn, handle Handler) {
 		defer socket.Close()
 		ctx, cancel := context.WithCancelCause(s.serving)
 		defer cancel(ErrDisconnected)
+		ctx = context.WithValue(ctx, hangUpKey{}, cancel)
 		defer context.AfterFunc(ctx, func() { time.AfterFunc(lastReply, func() { _ = socket.Close() }) })()
 		if err := guard.Func(func() error { return handle(ctx, socket) })(); err != nil {
 			s.config.Logger.Warn("socket dropped", "client", client, "error", err)

@@ -14,6 +14,7 @@ type Client struct {
 // Session is one client's connection. Its methods may be called concurrently.
 type Session struct {
 	server  *Server
+	user    string
 	log     *slog.Logger
 	ctx     context.Context
 	close   context.CancelCauseFunc
@@ -31,7 +32,7 @@ func (s *Server) Open(ctx context.Context, client Client) (*Session, error) {
 		log.Warn("connection refused", "error", err)
 		return nil, err
 	}
-	session := &Session{server: s, log: log.With("session", s.counters.sessions.Add(1)), release: release}
+	session := &Session{server: s, user: client.User, log: log.With("session", s.counters.sessions.Add(1)), release: release}
 	session.ctx, session.close = context.WithCancelCause(ctx)
 	stop := context.AfterFunc(s.serving, func() { session.close(errShutdown) })
 	session.log.Info("connection opened")
@@ -40,6 +41,7 @@ func (s *Server) Open(ctx context.Context, client Client) (*Session, error) {
 		session.log.Info("connection closed")
 		release()
 	})
+	s.enrol(session)
 	return session, nil
 }
 

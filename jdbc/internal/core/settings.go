@@ -55,7 +55,7 @@ func (s *Server) TimeZone() string { return s.wayang.TimeZone() }
 
 // contextFor returns the context in which a query of the session has its meaning.
 func (s *Session) contextFor(q Query) *wayang.Context {
-	return s.server.wayang.With(append(s.Settings().options(), q.Options...)...)
+	return s.granted().With(append(s.Settings().options(), q.Options...)...)
 }
 
 // CheckIsolation refuses an isolation level that the server cannot give. Each query reads one snapshot of each source,
