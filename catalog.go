@@ -8,6 +8,7 @@ import (
 	"github.com/wayang/wayang/compiler"
 	"github.com/wayang/wayang/internal/job"
 	"github.com/wayang/wayang/internal/job/catalog"
+	"github.com/wayang/wayang/internal/job/pgcatalog"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 )
@@ -64,6 +65,15 @@ func WithSearchPath(schemas ...string) Option {
 // schema, as in wayang.fs.orders. The default is "wayang".
 func WithCatalogName(name string) Option { return func(s *job.Settings) { s.CatalogName = name } }
 
+// Session is what SQL can ask about the connection that runs it, through current_user, current_setting and the like.
+type Session = pgcatalog.Session
+
+// Setting is a named value of a [Session].
+type Setting = pgcatalog.Setting
+
+// WithSession tells SQL about the connection that runs it. A server gives each of its clients one.
+func WithSession(session Session) Option { return func(s *job.Settings) { s.Session = session } }
+
 // SystemTable is a table whose rows are computed each time a query reads it, as those of information_schema are.
 type SystemTable struct {
 	Fields []Field
@@ -74,7 +84,7 @@ type SystemTable struct {
 // WithSystemTables adds a schema of system tables, in place of any other of that name. A server uses it to describe
 // the catalog as its protocol's clients expect.
 func WithSystemTables(schema string, tables map[string]SystemTable) Option {
-	converted := map[string]catalog.SystemTable{}
+	converted := catalog.SystemTables{}
 	for name, table := range tables {
 		rows := func(ctx context.Context, filter catalog.Filter) ([][]operators.Value, error) {
 			return table.Rows(ctx, filter.Wants)

@@ -21,6 +21,9 @@ type System interface {
 // Output names the function of a [System] that prints a value such as a regclass, or each in a list of them.
 const Output = "printed form"
 
+// ReservedWords returns the words that name nothing unless they are quoted, in order.
+func ReservedWords() []string { return syntax.Reserved() }
+
 func (s *scope) systemHas(name string) (found, returnsRows bool) {
 	if s.System == nil {
 		return false, false

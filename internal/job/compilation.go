@@ -13,6 +13,7 @@ import (
 	"github.com/wayang/wayang/internal/compute/govalue"
 	"github.com/wayang/wayang/internal/job/catalog"
 	"github.com/wayang/wayang/internal/job/incremental"
+	"github.com/wayang/wayang/internal/job/pgcatalog"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 )
@@ -21,6 +22,7 @@ import (
 type Compilation struct {
 	*run
 	catalog           *catalog.Catalog
+	system            *pgcatalog.System
 	platforms         []platforms.Platform
 	functions         map[string]*operators.GoFunction
 	connectors        map[string]platforms.Connector // by URL scheme, made at first use
@@ -116,6 +118,7 @@ func (c *Compilation) Binder(params map[string]any) (*sql.Binder, error) {
 	binder := &sql.Binder{
 		Catalog: withStandIns{c.catalog.Searching(c.env.SearchPath), c}, Params: map[string]*operators.Literal{},
 		Paths: c.paths(), Functions: c.functions, Now: c.now, TimeZone: zone, InfiniteTimes: c.infiniteTimes,
+		System: c.system,
 	}
 	if binder.Paths != nil {
 		binder.Rows = c.rowsOf

@@ -13,6 +13,7 @@ import (
 
 	"github.com/wayang/wayang/internal/base/suggest"
 	"github.com/wayang/wayang/internal/job/catalog"
+	"github.com/wayang/wayang/internal/job/pgcatalog"
 	"github.com/wayang/wayang/internal/storage/lake"
 	"github.com/wayang/wayang/optimizer"
 	"github.com/wayang/wayang/optimizer/explain"
@@ -59,7 +60,8 @@ type Settings struct {
 
 	CatalogName  string
 	SearchPath   []string
-	SystemTables map[string]map[string]catalog.SystemTable // by schema and name
+	SystemTables map[string]catalog.SystemTables // by schema
+	Session      pgcatalog.Session
 }
 
 // WithEntries returns a copy of a map in which the keys have a value.

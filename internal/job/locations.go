@@ -55,6 +55,7 @@ func (c *Compilation) connector(url string) platforms.Connector {
 // endAttempt closes the connectors, and releases what the loads hold.
 func (c *Compilation) endAttempt() {
 	c.loads.Close()
+	c.system.Close()
 	for _, connector := range c.connectors {
 		c.warnOfClosing(connector.Close())
 	}

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -29,6 +30,9 @@ var (
 		notify pragma prepare refresh reindex release rename replace reset revoke rollback savepoint set show start
 		truncate update upsert use vacuum`)
 )
+
+// Reserved returns the reserved words, in order.
+func Reserved() []string { return slices.Sorted(maps.Keys(reserved)) }
 
 // clauseStarts are phrases that can follow an alias, and start with a word that could be one.
 var clauseStarts = phrasesOf(`semi join, anti join, asof join, asof inner, asof left, qualify, tablesample,

@@ -2,7 +2,7 @@
 //
 // Tables belong to holders: the default schema, which has the files, views and Go values, and each platform that has
 // tables. A holder is asked for its tables only when a name needs it, so a query over files connects to no database.
-// The catalog describes itself in the system tables of information_schema, whose rows are computed when they are read.
+// System schemas, such as pg_catalog, have tables whose rows are computed when they are read.
 package catalog
 
 import (
@@ -52,7 +52,7 @@ type Catalog struct {
 	holders  []Holder // the default schema first
 	listings map[string]*listing
 	entries  map[Name]compiler.Entry
-	system   map[string]map[string]SystemTable // by schema and name
+	system   map[string]SystemSchema
 
 	restriction *restriction // nil if every table may be read
 }
@@ -96,7 +96,7 @@ func (n Name) Quoted() string {
 func New(name string, defaultSchema Holder) *Catalog {
 	return &Catalog{
 		name: cmp.Or(name, DefaultName), holders: []Holder{defaultSchema},
-		listings: map[string]*listing{}, entries: map[Name]compiler.Entry{}, system: map[string]map[string]SystemTable{},
+		listings: map[string]*listing{}, entries: map[Name]compiler.Entry{}, system: map[string]SystemSchema{},
 	}
 }
 
@@ -167,7 +167,7 @@ func (c *Catalog) holdersNamed(id compiler.Identifier) []Holder {
 
 // Table implements [compiler.Catalog].
 func (c *Catalog) Table(ctx context.Context, parts []compiler.Identifier) (compiler.Entry, error) {
-	parts = c.withoutOwnName(parts)
+	parts = c.withSystemSchema(ctx, c.withoutOwnName(parts))
 	if schema := c.systemSchema(parts); schema != "" {
 		return c.systemEntry(schema, parts[1])
 	}

@@ -1,0 +1,284 @@
+package pgcatalog
+
+import (
+	"context"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/wayang/wayang/internal/compute/eval"
+	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms/vector"
+)
+
+// This file finds which rows of a system table a plan can keep. It is semi-join reduction, carried out on outlines:
+//
+//	Join attrelid = oid
+//	  Scan pg_attribute                 attrelid IN (the OID of orders), so only orders is opened
+//	  Filter relname LIKE 'orders'
+//	    Scan pg_class
+//
+// A condition on a node's rows says that a row for which it is not true can be left out without changing the result.
+// Conditions pass down from each node to its inputs. A join adds, for one side's key, the values that the other side's
+// can have. Those come only from tables that cost less than the one being scanned.
+
+// Narrow tells the system tables in a plan about that plan. A later plan for the same query needs no second call.
+func Narrow(roots []operators.Node) {
+	for _, n := range operators.Walk(operators.Children, roots...) {
+		if s := sourceOf(n); s != nil {
+			s.plan = roots
+		}
+	}
+}
+
+// sourceOf returns the system table that a node scans, or nil.
+func sourceOf(n operators.Node) *source {
+	scan, ok := n.(*operators.Scan)
+	if !ok {
+		return nil
+	}
+	s, _ := scan.Table.Handle.(*source)
+	return s
+}
+
+// filters returns a filter for each way in which the plan reads s.
+func (s *source) filters(ctx context.Context) []filter {
+	const mostSteps = 2000
+	n := &narrower{
+		ctx: ctx, target: s.content.grain(), roots: s.plan, consumers: map[operators.Node][]operators.Node{},
+		steps: mostSteps,
+	}
+	nodes := operators.Walk(operators.Children, s.plan...)
+	for _, node := range nodes {
+		for _, child := range operators.Children(node) {
+			n.consumers[child] = append(n.consumers[child], node)
+		}
+	}
+	var filters []filter
+	for _, node := range nodes {
+		if sourceOf(node) != s {
+			continue
+		}
+		for _, conditions := range n.conditionsOn(node) {
+			filters = append(filters, s.filterOf(node.(*operators.Scan), conditions))
+		}
+	}
+	if len(filters) == 0 {
+		return []filter{{}}
+	}
+	return filters
+}
+
+// narrower is the state of [source.filters].
+type narrower struct {
+	ctx       context.Context
+	target    grain
+	roots     []operators.Node
+	consumers map[operators.Node][]operators.Node
+	analysis  operators.Analysis
+	steps     int // that are left; the paths through a plan can be very many
+}
+
+// conditionsOn returns the conditions on a node's rows along each path to a root.
+func (n *narrower) conditionsOn(node operators.Node) [][]operators.Expr {
+	n.steps--
+	if n.steps < 0 || slices.Contains(n.roots, node) {
+		return [][]operators.Expr{nil}
+	}
+	var paths [][]operators.Expr
+	for _, consumer := range n.consumers[node] {
+		for _, conditions := range n.conditionsOn(consumer) {
+			paths = append(paths, n.passDown(consumer, node, conditions))
+		}
+	}
+	return paths
+}
+
+// passDown returns the conditions on one of a node's inputs, given those on the node.
+func (n *narrower) passDown(node, input operators.Node, conditions []operators.Expr) []operators.Expr {
+	switch node := node.(type) {
+	case *operators.Sort, *operators.Unnest:
+	case *operators.Filter:
+		conditions = slices.Concat(operators.Conjuncts(node.Predicate), conditions)
+	case *operators.Project:
+		conditions = beforeProjection(node, conditions)
+	case *operators.Aggregate:
+		conditions = readingOnly(conditions, operators.SetOf(node.Keys...).Mask())
+	case *operators.Window:
+		conditions = readingOnly(conditions, operators.SetOf(node.Partition...).Mask())
+	case *operators.Join:
+		conditions = n.passIntoJoin(node, input, conditions)
+	default:
+		return nil
+	}
+	return readingOnly(conditions, n.analysis.Columns(input))
+}
+
+func beforeProjection(project *operators.Project, conditions []operators.Expr) []operators.Expr {
+	const mostInlined = 20
+	definitions := map[operators.ColumnID]operators.Expr{}
+	for _, item := range project.Items {
+		if !operators.Larger(item.Expr, mostInlined) {
+			definitions[item.Column.ID] = item.Expr
+		}
+	}
+	return lo.Map(conditions, func(e operators.Expr, _ int) operators.Expr { return operators.Substitute(e, definitions) })
+}
+
+// readingOnly returns the conditions that depend on nothing but some columns.
+func readingOnly(conditions []operators.Expr, columns operators.ColumnMask) []operators.Expr {
+	return lo.Filter(conditions, func(e operators.Expr, _ int) bool {
+		return !operators.Volatile(e) && new(operators.Analysis).ReadBy(e).SubsetOf(columns)
+	})
+}
+
+// passIntoJoin returns the conditions on one side of a join, with the values that its keys can match.
+func (n *narrower) passIntoJoin(join *operators.Join, side operators.Node, above []operators.Expr) []operators.Expr {
+	conditions, needsMatch := n.conditionsOnSide(join, side, above)
+	if !needsMatch {
+		return conditions
+	}
+	keys, _ := n.analysis.JoinKeys(join)
+	for _, key := range keys {
+		own, other, otherSide := key.Left, key.Right, join.Right
+		if side == join.Right {
+			own, other, otherSide = key.Right, key.Left, join.Left
+		}
+		onOtherSide, _ := n.conditionsOnSide(join, otherSide, above)
+		values, known := n.valuesOf(other, otherSide, onOtherSide)
+		if !known {
+			continue
+		}
+		condition := oneOf(own, other.Type(), values)
+		if key.NullsMatch && !n.analysis.NeverNull(own, side) {
+			condition = operators.Predicate(operators.Or, condition, operators.Predicate(operators.IsNull, own))
+		}
+		conditions = append(conditions, condition)
+	}
+	return conditions
+}
+
+// conditionsOnSide returns the written conditions on one side of a join, and whether its rows count only if they have
+// a match. A condition above an outer join says nothing of the padded side: leaving a row out would make a padded one.
+func (n *narrower) conditionsOnSide(
+	join *operators.Join, side operators.Node, above []operators.Expr,
+) (conditions []operators.Expr, needsMatch bool) {
+	if join.Kind == operators.FullJoin || join.Left == join.Right {
+		return nil, false
+	}
+	isLeft := side == join.Left
+	if isLeft || join.Kind == operators.InnerJoin {
+		conditions = above
+	}
+	needsMatch = !isLeft || join.Kind == operators.InnerJoin || join.Kind == operators.SemiJoin
+	if needsMatch {
+		conditions = slices.Concat(operators.Conjuncts(join.On), conditions)
+	}
+	return readingOnly(conditions, n.analysis.Columns(side)), needsMatch
+}
+
+func oneOf(e operators.Expr, t operators.Type, values []operators.Value) operators.Expr {
+	args := []operators.Expr{e}
+	for _, value := range values {
+		if value != nil {
+			args = append(args, &operators.Literal{Of: t, Value: value})
+		}
+	}
+	if len(args) == 1 {
+		return operators.Bool(false)
+	}
+	return operators.Predicate(operators.In, args...)
+}
+
+// valuesOf returns at least the values, apart from NULL, that e has in the rows of a node that meet the conditions.
+func (n *narrower) valuesOf(e operators.Expr, node operators.Node, conditions []operators.Expr) ([]operators.Value, bool) {
+	if args, ok := operators.AsCall(e, operators.OnlyRow); ok {
+		e = args[0]
+	}
+	columns := operators.ColumnsOf(e).Sorted()
+	if len(columns) > 1 || operators.Volatile(e) || e.Type().IsNested() {
+		return nil, false
+	}
+	if len(columns) == 0 {
+		value, err := eval.SmallConstant(e)
+		return []operators.Value{value}, err == nil
+	}
+	values, known := n.valuesIn(columns[0], node, conditions)
+	if _, isColumn := e.(*operators.Ref); isColumn || !known {
+		return values, known
+	}
+	return n.applied(e, columns[0], append(values, nil))
+}
+
+// applied computes an expression for each of some values of its one column.
+func (n *narrower) applied(e operators.Expr, column operators.Column, values []operators.Value) ([]operators.Value, bool) {
+	projection, err := eval.NewProjection([]operators.Column{column}, []operators.Expr{e})
+	if err != nil {
+		return nil, false
+	}
+	var results []operators.Value
+	for chunk := range slices.Chunk(values, vector.BatchRows) {
+		batch := vector.NewBatch([]operators.Column{column})
+		for _, value := range chunk {
+			batch.AppendRow([]operators.Value{value})
+		}
+		computed, err := projection.Eval(batch, nil)
+		if err != nil {
+			return nil, false
+		}
+		for i := range chunk {
+			results = append(results, computed[0].Value(i))
+		}
+	}
+	return results, true
+}
+
+// valuesIn is [narrower.valuesOf] for a column.
+func (n *narrower) valuesIn(
+	column operators.Column, node operators.Node, conditions []operators.Expr,
+) ([]operators.Value, bool) {
+	n.steps--
+	if n.steps < 0 || column.Type.IsNested() {
+		return nil, false
+	}
+	switch node := node.(type) {
+	case *operators.Scan:
+		return n.scanned(column, node, conditions)
+	case *operators.Values:
+		at := operators.IndexOf(node.Cols, column.ID)
+		return lo.Map(node.Rows, func(r []operators.Value, _ int) operators.Value { return r[at] }), true
+	case *operators.Project:
+		item, _ := lo.Find(node.Items, func(item operators.Item) bool { return item.Column.ID == column.ID })
+		return n.valuesOf(item.Expr, node.Input, n.passDown(node, node.Input, conditions))
+	case *operators.Aggregate:
+		for _, call := range node.Calls {
+			if call.Column.ID == column.ID && slices.Contains(choosingAggregates, call.Func) {
+				return n.valuesOf(call.Args[0], node.Input, nil)
+			}
+		}
+	case *operators.Filter, *operators.Join, *operators.Sort, *operators.Limit, *operators.Window, *operators.Unnest:
+	default:
+		return nil, false
+	}
+	for _, input := range node.Inputs() {
+		if n.analysis.Columns(input).Has(column) {
+			return n.valuesIn(column, input, n.passDown(node, input, conditions))
+		}
+	}
+	return nil, false
+}
+
+// choosingAggregates give one of their argument's values.
+var choosingAggregates = []operators.Func{operators.AnyValue, operators.Min, operators.Max}
+
+func (n *narrower) scanned(
+	column operators.Column, scan *operators.Scan, conditions []operators.Expr,
+) ([]operators.Value, bool) {
+	s, position := sourceOf(scan), scan.Fields[operators.IndexOf(scan.Cols, column.ID)]
+	if s == nil || !s.outlined(position) || min(s.content.grain(), perRelation) >= n.target {
+		return nil, false
+	}
+	outlines, err := s.outlines(n.ctx, []filter{s.filterOf(scan, conditions)})
+	values := lo.Map(outlines, func(o outline, _ int) operators.Value { return o.value(scan.Table.Fields[position]) })
+	return lo.Uniq(values), err == nil
+}
