@@ -96,7 +96,7 @@ func TestExplainAnalyzeRunsOnlyWithItsJob(t *testing.T) {
 
 func TestInformationSchema(t *testing.T) {
 	c, warnings := catalogContext(t)
-	wantText(t, c.SQL("SELECT * FROM information_schema.schemata"), "[[wayang fs]]")
+	wantText(t, c.SQL("SELECT catalog_name, schema_name FROM information_schema.schemata"), "[[wayang fs]]")
 	wantText(t, c.SQL("SELECT table_name, table_type FROM information_schema.tables ORDER BY 1"),
 		"[[broken BASE TABLE] [names VIEW] [people BASE TABLE] [pets BASE TABLE]]")
 	const columns = "SELECT column_name, data_type FROM information_schema.columns WHERE "

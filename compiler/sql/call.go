@@ -76,6 +76,8 @@ func (s *scope) call(c *call) operators.Expr {
 		return s.apply(c.at, f, s.exprs(c.args)...)
 	case returnsRows, returnsSystemRows:
 		return s.unnestCall(c)
+	case trueTypeColumns[c.name] != "":
+		return s.trueType(c)
 	case isSystem:
 		return s.systemCall(c)
 	case known == unknownFunction:

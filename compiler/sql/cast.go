@@ -17,6 +17,9 @@ func (s *scope) cast(e *syntax.Expr) operators.Expr {
 		valueSyntax = withTextCast(valueSyntax, to.Element())
 	}
 	value := s.expr(valueSyntax)
+	if isVector(to.Type) {
+		return s.convert(at, value, to.Type, e.Kind == syntax.TryCast)
+	}
 	if to.Kind >= operators.KindDate && to.Kind <= operators.KindNanoTimestampTZ {
 		return s.timeCast(e, value)
 	}

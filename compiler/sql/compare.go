@@ -95,7 +95,7 @@ func (s *scope) compareRows(at int, f operators.Func, left, right []operators.Ex
 	case len(left) != len(right):
 		return s.errorf(at, "cannot compare rows of different lengths: %d and %d", len(left), len(right))
 	case len(left) == 1:
-		return s.apply(at, f, left[0], right[0])
+		return s.apply(at, f, s.arrayBeside(at, left[0], right[0]), s.arrayBeside(at, right[0], left[0]))
 	case f == operators.Equal, f == operators.NotDistinct, f == operators.NotEqual:
 		terms := lo.ZipBy2(left, right, func(a, b operators.Expr) operators.Expr { return s.apply(at, f, a, b) })
 		if f == operators.NotEqual {

@@ -102,6 +102,17 @@ func (s *scope) withQuotedArrays(at int, args []operators.Expr, lists []int) []o
 	return args
 }
 
+// arrayBeside reads quoted text as an array if it is compared with one. It leaves other values as they are.
+func (s *scope) arrayBeside(at int, e, other operators.Expr) operators.Expr {
+	if _, isQuoted := quotedText(e); !isQuoted || other.Type().Kind != operators.KindList {
+		return e
+	}
+	if isVector(other.Type()) {
+		return s.convert(at, e, other.Type(), false)
+	}
+	return s.withQuotedArrays(at, []operators.Expr{e, other}, []int{0, 1})[0]
+}
+
 // operands binds the two operands of ||, && or @>. Quoted text beside an array is an array.
 func (s *scope) operands(e *syntax.Expr) []operators.Expr {
 	args := s.exprs(e.Args)

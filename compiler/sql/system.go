@@ -1,8 +1,10 @@
 package sql
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/wayang/wayang/compiler"
 	"github.com/wayang/wayang/compiler/internal/syntax"
 	"github.com/wayang/wayang/internal/compute/eval"
 	"github.com/wayang/wayang/operators"
@@ -35,6 +37,18 @@ func (s *scope) systemHas(name string) (found, returnsRows bool) {
 func (s *scope) systemCall(c *call) operators.Expr {
 	s.refuseModifiers(c)
 	return s.applySystem(c.at, c.name, s.exprs(c.args)...)
+}
+
+// trueTypeColumns has the functions that look through a domain, given a row of pg_attribute and one of pg_type. There
+// are no domains, so each gives a column of its first argument.
+var trueTypeColumns = map[string]string{"_pg_truetypid": "atttypid", "_pg_truetypmod": "atttypmod"}
+
+func (s *scope) trueType(c *call) operators.Expr {
+	if len(c.args) != 2 || c.args[0].Name == nil || c.args[0].Args != nil {
+		return s.errorf(c.at, "%s takes the rows of two tables, as in (a.*, t.*)", c.written)
+	}
+	name := append(slices.Clip(c.args[0].Name), compiler.Identifier{Name: trueTypeColumns[c.name]})
+	return s.expr(&syntax.Expr{Kind: syntax.Name, At: c.args[0].At, Name: name})
 }
 
 func (s *scope) applySystem(at int, name string, args ...operators.Expr) operators.Expr {

@@ -21,13 +21,7 @@ type filter struct {
 
 // filterOf keeps those of the conditions on a scan of s that can be tested on an outline.
 func (s *source) filterOf(scan *operators.Scan, conditions []operators.Expr) filter {
-	known := operators.ColumnSet{}
-	for i, column := range scan.Cols {
-		if s.outlined(scan.Fields[i]) {
-			known.Add(column)
-		}
-	}
-	return filter{scan, readingOnly(conditions, known.Mask())}
+	return filter{scan, readingOnly(conditions, operators.SetOf(s.outlinedColumns(scan)...).Mask())}
 }
 
 // passing returns the outlines that may pass any of the filters.

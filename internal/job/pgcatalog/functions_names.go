@@ -42,6 +42,7 @@ func nameFunctions() map[string]function {
 		operators.OID.Alias():        returning(operators.OID, anyType).fallibly(readOID),
 		operators.Int2Vector.Alias(): vectorReader(operators.Int2Vector),
 		operators.OIDVector.Alias():  vectorReader(operators.OIDVector),
+		"parse_ident":                returning(operators.List(operators.Text), operators.Text).fallibly(parseIdent),
 		sql.Output:                   {parameters: []operators.Type{anyType}, fewest: 1, forTypes: printer},
 	}
 	for _, class := range objectClasses() {
@@ -159,6 +160,17 @@ func parseName(text string) ([]compiler.Identifier, error) {
 		return nil, scalar.ErrInvalidText.Errorf("%s is not a name", scalar.Quote(text))
 	}
 	return parts, nil
+}
+
+// parseIdent splits a name into its parts. As in PostgreSQL, those without quotes are put in lower case.
+func parseIdent(_ *System, args arguments) (operators.Value, error) {
+	parts, err := parseName(args.text(0))
+	return lo.Map(parts, func(part compiler.Identifier, _ int) operators.Value {
+		if part.Quoted {
+			return part.Name
+		}
+		return strings.ToLower(part.Name)
+	}), err
 }
 
 // plainName returns a name without its quotes, and without pg_catalog before it.

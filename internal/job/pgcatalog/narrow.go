@@ -46,13 +46,14 @@ func (s *source) filters(ctx context.Context) []filter {
 	const mostSteps = 2000
 	n := &narrower{
 		ctx: ctx, target: s.content.grain(), roots: s.plan, consumers: map[operators.Node][]operators.Node{},
-		steps: mostSteps,
+		limiting: operators.ColumnSet{}, steps: mostSteps,
 	}
 	nodes := operators.Walk(operators.Children, s.plan...)
 	for _, node := range nodes {
 		for _, child := range operators.Children(node) {
 			n.consumers[child] = append(n.consumers[child], node)
 		}
+		n.noteLimiting(node)
 	}
 	var filters []filter
 	for _, node := range nodes {
@@ -75,8 +76,23 @@ type narrower struct {
 	target    grain
 	roots     []operators.Node
 	consumers map[operators.Node][]operators.Node
+	limiting  operators.ColumnSet // those on which a condition may spare a listing or the opening of a table
 	analysis  operators.Analysis
 	steps     int // that are left; the paths through a plan can be very many
+}
+
+// noteLimiting is called for each node after its inputs.
+func (n *narrower) noteLimiting(node operators.Node) {
+	if s := sourceOf(node); s != nil && s.content.grain() != constant {
+		n.limiting.Add(s.outlinedColumns(node.(*operators.Scan))...)
+	}
+	if project, ok := node.(*operators.Project); ok {
+		for _, item := range project.Items {
+			if operators.ColumnsOf(item.Expr).Intersects(n.limiting) {
+				n.limiting.Add(item.Column)
+			}
+		}
+	}
 }
 
 // conditionsOn returns the conditions on a node's rows along each path to a root.
@@ -125,11 +141,35 @@ func beforeProjection(project *operators.Project, conditions []operators.Expr) [
 	return lo.Map(conditions, func(e operators.Expr, _ int) operators.Expr { return operators.Substitute(e, definitions) })
 }
 
-// readingOnly returns the conditions that depend on nothing but some columns.
+// readingOnly returns what some conditions imply about some columns alone.
 func readingOnly(conditions []operators.Expr, columns operators.ColumnMask) []operators.Expr {
-	return lo.Filter(conditions, func(e operators.Expr, _ int) bool {
+	var implied []operators.Expr
+	for _, condition := range conditions {
+		implied = append(implied, operators.Conjuncts(weakened(condition, columns))...)
+	}
+	return slices.DeleteFunc(implied, operators.IsTrue)
+}
+
+// weakened returns a condition that reads only some columns, and that is true whenever e is.
+func weakened(e operators.Expr, columns operators.ColumnMask) operators.Expr {
+	readsOnly := func(e operators.Expr) bool {
 		return !operators.Volatile(e) && new(operators.Analysis).ReadBy(e).SubsetOf(columns)
-	})
+	}
+	weaken := func(e operators.Expr, _ int) operators.Expr { return weakened(e, columns) }
+	switch e := e.(type) {
+	case *operators.Call:
+		if e.Func == operators.And || e.Func == operators.Or {
+			return e.WithOperands(lo.Map(e.Args, weaken))
+		}
+	case *operators.Case:
+		if lo.EveryBy(e.Whens, func(w operators.When) bool { return readsOnly(w.Condition) }) {
+			return e.WithOperands(lo.Map(e.Operands(), weaken))
+		}
+	}
+	if readsOnly(e) {
+		return e
+	}
+	return operators.Bool(true)
 }
 
 // passIntoJoin returns the conditions on one side of a join, with the values that its keys can match.
@@ -143,6 +183,9 @@ func (n *narrower) passIntoJoin(join *operators.Join, side operators.Node, above
 		own, other, otherSide := key.Left, key.Right, join.Right
 		if side == join.Right {
 			own, other, otherSide = key.Right, key.Left, join.Left
+		}
+		if !operators.ColumnsOf(own).Intersects(n.limiting) {
+			continue
 		}
 		onOtherSide, _ := n.conditionsOnSide(join, otherSide, above)
 		values, known := n.valuesOf(other, otherSide, onOtherSide)
@@ -250,6 +293,8 @@ func (n *narrower) valuesIn(
 	case *operators.Project:
 		item, _ := lo.Find(node.Items, func(item operators.Item) bool { return item.Column.ID == column.ID })
 		return n.valuesOf(item.Expr, node.Input, n.passDown(node, node.Input, conditions))
+	case *operators.Union:
+		return n.united(column, node)
 	case *operators.Aggregate:
 		for _, call := range node.Calls {
 			if call.Column.ID == column.ID && slices.Contains(choosingAggregates, call.Func) {
@@ -268,16 +313,32 @@ func (n *narrower) valuesIn(
 	return nil, false
 }
 
+func (n *narrower) united(column operators.Column, union *operators.Union) (all []operators.Value, known bool) {
+	at := operators.IndexOf(union.Cols, column.ID)
+	for _, branch := range union.Branches {
+		values, known := n.valuesIn(branch.Cols[at], branch.Node, nil)
+		if !known {
+			return nil, false
+		}
+		all = append(all, values...)
+	}
+	return all, true
+}
+
 // choosingAggregates give one of their argument's values.
 var choosingAggregates = []operators.Func{operators.AnyValue, operators.Min, operators.Max}
 
 func (n *narrower) scanned(
 	column operators.Column, scan *operators.Scan, conditions []operators.Expr,
 ) ([]operators.Value, bool) {
-	s, position := sourceOf(scan), scan.Fields[operators.IndexOf(scan.Cols, column.ID)]
-	if s == nil || !s.outlined(position) || min(s.content.grain(), perRelation) >= n.target {
+	s := sourceOf(scan)
+	if s == nil || min(s.content.grain(), perRelation) >= n.target {
 		return nil, false
 	}
+	if operators.IndexOf(s.outlinedColumns(scan), column.ID) < 0 {
+		return nil, false
+	}
+	position := scan.Fields[operators.IndexOf(scan.Cols, column.ID)]
 	outlines, err := s.outlines(n.ctx, []filter{s.filterOf(scan, conditions)})
 	values := lo.Map(outlines, func(o outline, _ int) operators.Value { return o.value(scan.Table.Fields[position]) })
 	return lo.Uniq(values), err == nil

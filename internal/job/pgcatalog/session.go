@@ -77,6 +77,7 @@ func sessionFunctions() map[string]function {
 		"pg_client_encoding":      returning(name).always(encodingName),
 		"getdatabaseencoding":     returning(name).always(encodingName),
 		"pg_encoding_to_char":     returning(name, operators.Integer).from(encodingToChar),
+		"pg_char_to_encoding":     returning(operators.Integer, text).from(charToEncoding),
 	}
 }
 
@@ -118,4 +119,12 @@ func encodingToChar(_ *System, args arguments) operators.Value {
 		return ""
 	}
 	return encodingName
+}
+
+func charToEncoding(_ *System, args arguments) operators.Value {
+	const unknown int64 = -1
+	if !strings.EqualFold(strings.ReplaceAll(args.text(0), "-", ""), encodingName) {
+		return unknown
+	}
+	return utf8Encoding
 }

@@ -168,13 +168,15 @@ func (s *source) outlinesIn(l *listing) []outline {
 	return all
 }
 
-// outlined reports whether a field's value is known from an outline.
-func (s *source) outlined(field int) bool {
+// outlinedColumns returns the columns of a scan of s whose values are known from an outline.
+func (s *source) outlinedColumns(scan *operators.Scan) []operators.Column {
 	if s.content.grain() != perColumn {
-		return true
+		return scan.Cols
 	}
-	_, has := s.content.ofRelation(s.system, &relation{})[s.definition.fields()[field].Name]
-	return has
+	sample := s.content.ofRelation(s.system, &relation{})
+	return lo.Filter(scan.Cols, func(_ operators.Column, i int) bool {
+		return lo.HasKey(sample, scan.Table.Fields[scan.Fields[i]].Name)
+	})
 }
 
 // batchOf returns the rows' values in the fields at some positions.

@@ -113,16 +113,10 @@ func (t columnType) String() string {
 // The methods below give what information_schema says of a type: an int64, or nil if it does not apply.
 
 func (t columnType) maxLength() operators.Value {
-	switch {
-	case t.modifier < 0:
-		return nil
-	case t.oid == pgtype.BPCharOID, t.oid == pgtype.VarcharOID:
-		return t.modifier - modifierHeader
-	case t.oid == pgtype.BitOID, t.oid == pgtype.VarbitOID:
-		return t.modifier
-	default:
+	if t.modifier < 0 || t.oid != pgtype.BPCharOID && t.oid != pgtype.VarcharOID {
 		return nil
 	}
+	return t.modifier - modifierHeader
 }
 
 func (t columnType) octetLength() operators.Value {
