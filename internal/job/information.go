@@ -40,14 +40,14 @@ func (c *Compilation) FieldsOf(name catalog.Name) (_ []operators.Field, err erro
 // QueryOf returns the SQL of a view of the default schema. It names other tables, so a context with grants gets none.
 func (c *Compilation) QueryOf(view catalog.Name) (string, bool) {
 	entry, err := c.Table(c.ctx, []compiler.Identifier{{Name: view.Holder}, {Name: view.Name, Quoted: true}})
-	return entry.View.Text, err == nil
+	return entry.View.Text, err == nil && c.env.grants == nil
 }
 
 // ReadsSystem reports whether what has been bound depends on the system tables or the session. Its plan then holds
 // their values, and is of use to no other job.
 func (c *Compilation) ReadsSystem() bool { return c.system.Used() }
 
-func (c *Compilation) narrowSystemTables(plan *optimizer.Plan) {
+func (c *Compilation) narrowSystemTables(written []operators.Node, plan *optimizer.Plan) {
 	if !c.ReadsSystem() {
 		return
 	}
@@ -55,5 +55,5 @@ func (c *Compilation) narrowSystemTables(plan *optimizer.Plan) {
 	for i, stage := range plan.Stages {
 		roots[i] = stage.Root
 	}
-	pgcatalog.Narrow(roots)
+	pgcatalog.Narrow(written, roots)
 }

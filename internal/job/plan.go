@@ -51,7 +51,7 @@ func (c *Compilation) optimize(roots []operators.Node) (*planned, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.narrowSystemTables(plan)
+	c.narrowSystemTables(roots, plan)
 	peek := c.env.Peek || c.purpose == toTry
 	return &planned{
 		Compilation: c, plan: plan, checks: checks, names: namesOf(c.datasets), planning: time.Since(start),

@@ -144,7 +144,7 @@ func (r *restriction) entry(ctx context.Context, name Name) (compiler.Entry, err
 
 // Table implements [compiler.Catalog] for the names in a view.
 func (r *restriction) Table(ctx context.Context, parts []compiler.Identifier) (compiler.Entry, error) {
-	parts = r.whole.withoutOwnName(parts)
+	parts = r.whole.withSystemSchema(quietly(ctx), r.whole.withoutOwnName(parts))
 	if r.whole.systemSchema(parts) != "" {
 		return r.shown.Table(ctx, parts)
 	}

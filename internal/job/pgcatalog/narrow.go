@@ -22,11 +22,13 @@ import (
 // Conditions pass down from each node to its inputs. A join adds, for one side's key, the values that the other side's
 // can have. Those come only from tables that cost less than the one being scanned.
 
-// Narrow tells the system tables in a plan about that plan. A later plan for the same query needs no second call.
-func Narrow(roots []operators.Node) {
-	for _, n := range operators.Walk(operators.Children, roots...) {
+// Narrow tells the system tables in a graph about that graph, as it was written and as it is planned. Each shows
+// conditions that the other hides: only the plan has joins for subqueries, but those may read a table a second time
+// without its filter. A later plan for the same graph needs no second call.
+func Narrow(written, planned []operators.Node) {
+	for _, n := range operators.Walk(operators.Children, planned...) {
 		if s := sourceOf(n); s != nil {
-			s.plan = roots
+			s.written, s.planned = written, planned
 		}
 	}
 }
@@ -41,19 +43,22 @@ func sourceOf(n operators.Node) *source {
 	return s
 }
 
-// filters returns a filter for each way in which the plan reads s.
-func (s *source) filters(ctx context.Context) []filter {
+// filters returns a filter for each way in which a graph reads s. Values pass across a join only if the graph is
+// planned, since until then one side may read the other's columns.
+func (s *source) filters(ctx context.Context, roots []operators.Node, planned bool) []filter {
 	const mostSteps = 2000
 	n := &narrower{
-		ctx: ctx, target: s.content.grain(), roots: s.plan, consumers: map[operators.Node][]operators.Node{},
+		ctx: ctx, target: s.content.grain(), roots: roots, consumers: map[operators.Node][]operators.Node{},
 		limiting: operators.ColumnSet{}, steps: mostSteps,
 	}
-	nodes := operators.Walk(operators.Children, s.plan...)
+	nodes := operators.Walk(operators.Children, roots...)
 	for _, node := range nodes {
 		for _, child := range operators.Children(node) {
 			n.consumers[child] = append(n.consumers[child], node)
 		}
-		n.noteLimiting(node)
+		if planned {
+			n.noteLimiting(node)
+		}
 	}
 	var filters []filter
 	for _, node := range nodes {
@@ -112,6 +117,9 @@ func (n *narrower) conditionsOn(node operators.Node) [][]operators.Expr {
 
 // passDown returns the conditions on one of a node's inputs, given those on the node.
 func (n *narrower) passDown(node, input operators.Node, conditions []operators.Expr) []operators.Expr {
+	if !slices.Contains(node.Inputs(), input) { // but a subquery, or the body of a loop
+		return nil
+	}
 	switch node := node.(type) {
 	case *operators.Sort, *operators.Unnest:
 	case *operators.Filter:
@@ -153,7 +161,7 @@ func readingOnly(conditions []operators.Expr, columns operators.ColumnMask) []op
 // weakened returns a condition that reads only some columns, and that is true whenever e is.
 func weakened(e operators.Expr, columns operators.ColumnMask) operators.Expr {
 	readsOnly := func(e operators.Expr) bool {
-		return !operators.Volatile(e) && new(operators.Analysis).ReadBy(e).SubsetOf(columns)
+		return !operators.Volatile(e) && !operators.Contains(e, isSubquery) && new(operators.Analysis).ReadBy(e).SubsetOf(columns)
 	}
 	weaken := func(e operators.Expr, _ int) operators.Expr { return weakened(e, columns) }
 	switch e := e.(type) {
@@ -170,6 +178,11 @@ func weakened(e operators.Expr, columns operators.ColumnMask) operators.Expr {
 		return e
 	}
 	return operators.Bool(true)
+}
+
+func isSubquery(e operators.Expr) bool {
+	_, is := e.(*operators.Subquery)
+	return is
 }
 
 // passIntoJoin returns the conditions on one side of a join, with the values that its keys can match.

@@ -130,6 +130,18 @@ func TestSearchPath(t *testing.T) {
 	wantAnswer(t, shop, "SELECT attname FROM pg_attribute WHERE attrelid = 'people'::regclass ORDER BY attnum", "id\ncity")
 }
 
+func TestGrantsHideTables(t *testing.T) {
+	f := newFixture(t)
+	pets := answer(t, f.Context, "SELECT 'pets'::regclass::oid")
+	f.AddView("listing", "SELECT relname FROM pg_class WHERE oid > 16384")
+	c := f.With(wayang.WithGrants("fs.names", "fs.listing"))
+	wantAnswer(t, c, "SELECT * FROM listing ORDER BY 1", "listing\nnames")
+	wantAnswer(t, c, "SELECT nspname FROM pg_namespace WHERE oid > 16384", "fs")
+	wantAnswer(t, c, "SELECT column_name FROM information_schema.columns ORDER BY 1", "name\nrelname")
+	wantAnswer(t, c, "SELECT to_regclass('pets'), pg_get_viewdef('names'), current_schemas(false)", "<nil> <nil> [fs]")
+	wantAnswer(t, c, "SELECT "+pets+"::regclass, has_table_privilege("+pets+", 'SELECT')", pets+" <nil>")
+}
+
 func TestSession(t *testing.T) {
 	var changes sync.Map
 	c := newFixture(t).With(wayang.WithSession(wayang.Session{

@@ -61,7 +61,8 @@ type source struct {
 	system     *System
 	definition *definition
 	content    content
-	plan       []operators.Node // the roots of the plan that scans it
+
+	written, planned []operators.Node // the roots of the graph that scans it; see [Narrow]
 }
 
 // Statistics gives a guess, since counting the rows would be computing them.
@@ -89,10 +90,11 @@ func (s *source) rows(ctx context.Context) ([]row, error) {
 	if s.content.grain() == constant {
 		return s.content.rows(s.system), nil
 	}
-	outlines, err := s.outlines(ctx, s.filters(ctx))
+	outlines, err := s.outlines(ctx, s.filters(ctx, s.planned, true))
 	if err != nil || s.content.grain() != perColumn {
 		return rowsOf(outlines), err
 	}
+	outlines = s.passing(ctx, outlines, s.filters(ctx, s.written, false))
 	var rows []row
 	for _, o := range outlines {
 		fields, err := o.relation.fields()
