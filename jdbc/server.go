@@ -19,6 +19,7 @@ import (
 	"github.com/wayang/wayang/jdbc/internal/core"
 	"github.com/wayang/wayang/jdbc/internal/listener"
 	"github.com/wayang/wayang/jdbc/internal/mysql"
+	"github.com/wayang/wayang/jdbc/internal/postgres"
 )
 
 // Server answers queries. All of its listeners share its accounts and limits.
@@ -43,6 +44,11 @@ func (s *Server) Serve(l net.Listener) error {
 // ServeMySQL is [Server.Serve] for clients of MySQL's protocol.
 func (s *Server) ServeMySQL(l net.Listener) error {
 	return s.core.Serve(l, "mysql", mysql.Handler(s.core))
+}
+
+// ServePostgres is [Server.Serve] for clients of PostgreSQL's protocol. Their one database is named wayang.
+func (s *Server) ServePostgres(l net.Listener) error {
+	return s.core.Serve(l, "postgres", postgres.Handler(s.core))
 }
 
 // Shutdown refuses new connections and queries, and lets open results be read until ctx ends. It then cancels what is

@@ -19,19 +19,20 @@ import (
 
 // serveFlags is what wayang serve takes.
 type serveFlags struct {
-	listen, mysql, metrics string
-	logFormat              *choice
-	logQueries             bool
-	drain                  time.Duration
-	config                 jdbc.Config
+	listen, postgres, mysql, metrics string
+	logFormat                        *choice
+	logQueries                       bool
+	drain                            time.Duration
+	config                           jdbc.Config
 }
 
 func (a *app) serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
-		Short: "Answer SQL clients over JDBC",
+		Short: "Answer SQL clients over JDBC, and PostgreSQL's and MySQL's protocols",
 		Long:  "Serve files, platforms and views as one read-only catalog, until interrupted. Logs go to standard error.",
 		Example: `  wayang serve --data exports --platform shop=postgres://localhost/shop
+  wayang serve --data exports --postgres 127.0.0.1:5432
   wayang serve --config wayang.yaml --listen :9999 --accounts accounts --tls-cert cert.pem --tls-key key.pem`,
 		Args: cobra.NoArgs,
 	}
@@ -51,6 +52,7 @@ func (a *app) serveCommand() *cobra.Command {
 func (f *serveFlags) declare(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:9999", "answer JDBC clients at `ADDRESS`")
+	flags.StringVar(&f.postgres, "postgres", "", "answer PostgreSQL clients at `ADDRESS` too")
 	flags.StringVar(&f.mysql, "mysql", "", "answer MySQL clients at `ADDRESS` too")
 	flags.StringVar(&f.metrics, "metrics", "", "give Prometheus metrics at http://`ADDRESS`/metrics")
 	flags.StringVar(&f.config.AccountsFile, "accounts", "", "require a password from `FILE`, which wayang account makes")
@@ -115,6 +117,7 @@ func (a *app) serve(ctx context.Context, wc *wayang.Context, f *serveFlags) erro
 	web := metricsServer(server)
 	endpoints := []endpoint{
 		{"listen", f.listen, server.Serve},
+		{"postgres", f.postgres, server.ServePostgres},
 		{"mysql", f.mysql, server.ServeMySQL},
 		{"metrics", f.metrics, func(l net.Listener) error {
 			config.Logger.Info("listening", "protocol", "metrics", "address", l.Addr().String())

@@ -74,11 +74,8 @@ func AppendValue(dst []byte, v *vector.Vector, i int) ([]byte, error) {
 			return network.AppendUint32(dst, uint32(days)), nil
 		}
 	case operators.KindTimestamp, operators.KindTimestampTZ:
-		if scalar.IsInfiniteTimestamp(v.Ints[i]) {
-			return network.AppendUint64(dst, uint64(math.MaxInt64^v.Ints[i]>>63)), nil
-		}
-		if v.Ints[i] > math.MinInt64+epochMicros {
-			return network.AppendUint64(dst, uint64(v.Ints[i]-epochMicros)), nil
+		if v.Ints[i] > math.MinInt64+epochMicros || scalar.IsInfiniteTimestamp(v.Ints[i]) {
+			return AppendTimestamp(dst, v.Ints[i]), nil
 		}
 	case operators.KindInterval:
 		span := v.Spans[i]
@@ -89,6 +86,14 @@ func AppendValue(dst []byte, v *vector.Vector, i int) ([]byte, error) {
 		return AppendFields(AppendArrayHeader(dst, v.Type.Element(), to-from), v.Children[0], from, to)
 	}
 	return dst, fmt.Errorf("PostgreSQL cannot hold this %s", v.Type)
+}
+
+// AppendTimestamp writes a timestamp that is infinite or within PostgreSQL's range.
+func AppendTimestamp(dst []byte, micros int64) []byte {
+	if scalar.IsInfiniteTimestamp(micros) {
+		return network.AppendUint64(dst, uint64(math.MaxInt64^micros>>63))
+	}
+	return network.AppendUint64(dst, uint64(micros-epochMicros))
 }
 
 // AppendArrayHeader writes what comes before the elements of an array of one dimension.

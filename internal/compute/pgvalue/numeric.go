@@ -16,6 +16,8 @@ const (
 	groupBase       = 10_000
 	numericNegative = 0x4000
 	int64Digits     = 18
+
+	numericHeaderBytes = 8
 )
 
 var powersOf10 = [...]uint64{1, 10, 100, 1000, groupBase}
@@ -66,6 +68,24 @@ func multiplyAdd(hi, lo, factor, addend uint64) (top, middle, bottom uint64) {
 	top, middle = bits.Mul64(hi, factor)
 	middle, carry = bits.Add64(middle, spill, carry)
 	return top + carry, middle, bottom
+}
+
+// TrimNumeric drops the zero groups at both ends of a numeric, in place. PostgreSQL takes such groups, but never sends
+// them.
+func TrimNumeric(data []byte) []byte {
+	weight, groups := network.Uint16(data[2:]), data[numericHeaderBytes:]
+	for len(groups) > 0 && network.Uint16(groups) == 0 {
+		weight, groups = weight-1, groups[2:]
+	}
+	for len(groups) > 0 && network.Uint16(groups[len(groups)-2:]) == 0 {
+		groups = groups[:len(groups)-2]
+	}
+	if len(groups) == 0 {
+		weight = 0
+	}
+	network.PutUint16(data, uint16(len(groups)/2))
+	network.PutUint16(data[2:], weight)
+	return append(data[:numericHeaderBytes], groups...)
 }
 
 func appendNumeric(dst []byte, digits scalar.Int128, scale int) []byte {

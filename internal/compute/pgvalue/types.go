@@ -4,6 +4,7 @@ package pgvalue
 
 import (
 	"strconv"
+	"sync"
 
 	"github.com/jackc/pgx/v5/pgtype"
 
@@ -45,6 +46,13 @@ var Subtypes = map[operators.Subtype]Type{
 	operators.SubtypeJSONB: {"jsonb", pgtype.JSONBOID, pgtype.JSONBArrayOID, -1},
 }
 
+// aliases holds the types of the catalog that can be a column or a parameter.
+var aliases = map[string]Type{
+	operators.OID.Alias():    {"oid", pgtype.OIDOID, pgtype.OIDArrayOID, 4},
+	operators.Name.Alias():   {"name", pgtype.NameOID, pgtype.NameArrayOID, 64},
+	operators.Letter.Alias(): {`"char"`, pgtype.QCharOID, pgtype.QCharArrayOID, 1},
+}
+
 // BaseType returns the type that holds the values of t, whose kind is one of [Kinds].
 func BaseType(t operators.Type) Type {
 	if builtIn, ok := Subtypes[t.Subtype]; ok {
@@ -70,6 +78,9 @@ type Column struct {
 // TypeOf returns what a client is told of any type. A nested type that PostgreSQL lacks is json.
 func TypeOf(t operators.Type) Column {
 	const header = 4
+	if alias, isAlias := aliases[t.Alias()]; isAlias {
+		return Column{alias, -1}
+	}
 	switch {
 	case t.Kind == operators.KindList && !t.Element().IsNested():
 		element := TypeOf(t.Element())
@@ -88,6 +99,28 @@ func TypeOf(t operators.Type) Column {
 		return Column{BaseType(t.InMicros()), -1}
 	}
 }
+
+// Lookup returns the type of a parameter that a client declares by its OID.
+func Lookup(oid uint32) (t operators.Type, found bool) {
+	t, found = typesByOID()[oid]
+	return t, found
+}
+
+var typesByOID = sync.OnceValue(func() map[uint32]operators.Type {
+	types := map[uint32]operators.Type{
+		pgtype.VarcharOID: operators.Text, pgtype.VarcharArrayOID: operators.List(operators.Text),
+	}
+	for _, t := range []operators.Type{
+		operators.Boolean, operators.SmallInt, operators.Integer, operators.BigInt, operators.AnyDecimal, operators.Real,
+		operators.Double, operators.Text, operators.Bytes, operators.Date, operators.Timestamp, operators.TimestampTZ,
+		operators.Time, operators.Interval, operators.UUID, operators.AnyChar, operators.JSON, operators.JSONB,
+		operators.OID, operators.Name, operators.Letter,
+	} {
+		known := TypeOf(t)
+		types[known.OID], types[known.ArrayOID] = t, operators.List(t)
+	}
+	return types
+})
 
 // isRow reports whether t is a struct whose members have the names that ROW gives them.
 func isRow(t operators.Type) bool {

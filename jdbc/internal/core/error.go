@@ -113,6 +113,9 @@ func stateOf(err error) string {
 	return StateGeneral
 }
 
+// Public returns what the client may know of an error that a listener has met itself, or nil for nil.
+func (s *Session) Public(err error) error { return s.server.public(s.ctx, err) }
+
 // public returns what a client may know of an error that was met under ctx.
 func (s *Server) public(ctx context.Context, err error) error {
 	if err == nil {
