@@ -99,7 +99,7 @@ func (o *copyOptions) check() error {
 	case o.delimiter == o.quote:
 		problem = "its delimiter and its quote must differ"
 	case strings.ContainsAny(o.null, delimiter+string(o.quote)):
-		problem = "its NULL cannot hold its delimiter or its quote"
+		return core.Errorf(core.StateUnsupported, "COPY cannot run: its NULL cannot hold its delimiter or its quote")
 	default:
 		return nil
 	}
