@@ -15,6 +15,7 @@ import (
 	"github.com/wayang/wayang/compiler"
 	"github.com/wayang/wayang/compiler/yaml"
 	"github.com/wayang/wayang/internal/base/location"
+	"github.com/wayang/wayang/internal/job/scramble"
 )
 
 // config is the file that --config names. Its paths are relative to it, and it may use ${env.NAME} in them and in URLs.
@@ -32,6 +33,7 @@ type config struct {
 	Resident   []string         `yaml:"resident"`
 	Reoptimize *bool            `yaml:"reoptimize"`
 	History    string           `yaml:"history"`
+	Scrambles  string           `yaml:"scrambles"`
 	Objective  objective        `yaml:"objective"`
 	Prices     map[string]price `yaml:"prices"`
 
@@ -73,12 +75,25 @@ func loadConfig(path string) (*config, error) {
 			*setting = location.Path(c.dir, *setting)
 		}
 	}
+	c.Scrambles, err = withEnvironment(c.Scrambles)
+	if err != nil {
+		return nil, fmt.Errorf("%s: scrambles: %w", path, err)
+	}
 	return c, c.Costs.check(path)
+}
+
+// locateScrambles makes the place for scrambles relative to the file, unless it is on a platform of the file's or of
+// some others.
+func (c *config) locateScrambles(others map[string]string) {
+	platform, _ := scramble.SplitPlace(c.Scrambles, append(lo.Keys(c.Platforms), lo.Keys(others)...))
+	if c.Scrambles != "" && platform == "" {
+		c.Scrambles = location.Path(c.dir, c.Scrambles)
+	}
 }
 
 func (c *config) options() []wayang.Option {
 	options := (&commonFlags{
-		on: c.On, memory: c.Memory, spillDir: c.SpillDir, history: c.History,
+		on: c.On, memory: c.Memory, spillDir: c.SpillDir, history: c.History, scrambles: c.Scrambles,
 		resident: c.Resident, noReoptimize: !lo.FromPtrOr(c.Reoptimize, true),
 	}).options()
 	return append(options, c.Costs.options()...)

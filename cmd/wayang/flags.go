@@ -28,6 +28,7 @@ type commonFlags struct {
 	memory          size
 	costs, history  string
 	spillDir        string
+	scrambles       string
 	timeout         time.Duration
 	quiet           bool
 	resident        []string
@@ -46,6 +47,8 @@ func (f *commonFlags) declare(root *cobra.Command) {
 	flags.StringVar(&f.history, "history", "", "learn rows and times from the log of past runs in `FILE`, and add to it")
 	flags.Var(&f.memory, "memory", "the go platform's memory budget, a `SIZE` such as 2GB (default 60% of all memory)")
 	flags.StringVar(&f.spillDir, "spill-dir", "", "keep rows that do not fit in memory in `DIR` (default the temporary folder)")
+	flags.StringVar(&f.scrambles, "scrambles", "",
+		"keep scrambles in `PLACE`: a folder, a store's URL or platform.schema (default beside each table)")
 	flags.StringArrayVar(&f.resident, "resident", nil, "let only aggregates leave the platform or table `NAME`; repeatable")
 	flags.Var(&f.objective, "objective", "what the optimizer minimizes, with the prices in the configuration (default time)")
 	flags.BoolVar(&f.noReoptimize, "no-reoptimize", false, "keep the first plan, however unsure its estimates are")
@@ -152,6 +155,7 @@ func (a *app) withContext(use func(*wayang.Context) error) error {
 	if err != nil {
 		return jobError{err}
 	}
+	config.locateScrambles(urls)
 	measured, err := loadCosts(a.flags.costs)
 	if err != nil {
 		return jobError{err}
@@ -194,6 +198,9 @@ func (f *commonFlags) options() (options []wayang.Option) {
 	}
 	if f.history != "" {
 		options = append(options, wayang.WithHistory(f.history))
+	}
+	if f.scrambles != "" {
+		options = append(options, wayang.WithScrambles(f.scrambles))
 	}
 	if f.spillDir != "" {
 		options = append(options, wayang.WithSpillDir(f.spillDir))

@@ -77,7 +77,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	a.flags.declare(root)
 	root.AddCommand(a.runCommand(), a.sqlCommand(), a.explainCommand(), a.validateCommand())
-	root.AddCommand(a.initCommand(), a.testCommand(), a.tableCommand(), a.stateCommand())
+	root.AddCommand(a.initCommand(), a.testCommand(), a.tableCommand(), a.stateCommand(), a.scrambleCommand())
 	root.AddCommand(a.benchCommand(), a.schemaCommand(), a.versionCommand())
 	root.AddCommand(a.serveCommand(), a.accountCommand(), a.grantCommand(), a.revokeCommand(), a.calibrateCommand())
 	return root

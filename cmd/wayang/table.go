@@ -28,7 +28,7 @@ func (a *app) tableCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	keep := age(7 * day)
-	expire := a.tableSubcommand("expire", "Give up the old versions, and delete the files that only they need",
+	expire := a.tableSubcommand("expire TABLE", "Give up the old versions, and delete the files that only they need",
 		func(ctx context.Context, wc *wayang.Context, table string) (*wayang.Table, error) {
 			done, err := wc.ExpireTable(ctx, table, time.Now().Add(-time.Duration(keep)))
 			return counts(wc, "expired_versions deleted_files", done.Versions, done.Files), err
@@ -36,8 +36,8 @@ func (a *app) tableCommand() *cobra.Command {
 	expire.Flags().Var(&keep, "older-than",
 		"give up the versions that were replaced longer ago than this, such as 30d or 12h")
 	command.AddCommand(
-		a.tableSubcommand("history", "List the versions, the newest first", tableHistory),
-		a.tableSubcommand("compact", "Merge the small files, and rewrite those that have deleted rows", compactTable),
+		a.tableSubcommand("history TABLE", "List the versions, the newest first", tableHistory),
+		a.tableSubcommand("compact TABLE", "Merge the small files, and rewrite those that have deleted rows", compactTable),
 		expire)
 	return command
 }
@@ -45,13 +45,17 @@ func (a *app) tableCommand() *cobra.Command {
 // tableWork does something to a table, and returns the rows to print.
 type tableWork func(ctx context.Context, wc *wayang.Context, table string) (*wayang.Table, error)
 
-func (a *app) tableSubcommand(name, summary string, work tableWork) *cobra.Command {
-	command := &cobra.Command{Use: name + " TABLE", Short: summary, Args: cobra.ExactArgs(1)}
+// tableSubcommand returns a command that takes a table. If its use has the table in brackets, work may get "".
+func (a *app) tableSubcommand(use, summary string, work tableWork) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: summary, Args: cobra.ExactArgs(1)}
+	if strings.HasSuffix(use, "]") {
+		command.Args = cobra.MaximumNArgs(1)
+	}
 	format := declareRowFormat(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return a.withContext(func(wc *wayang.Context) error {
 			return a.interruptible(command.Context(), func(ctx context.Context) error {
-				rows, err := work(ctx, wc, args[0])
+				rows, err := work(ctx, wc, strings.Join(args, ""))
 				if err != nil {
 					return err
 				}
@@ -86,8 +90,12 @@ func compactTable(ctx context.Context, wc *wayang.Context, table string) (*wayan
 	return counts(wc, "removed_files added_files", done.Removed, done.Added), err
 }
 
-func counts(wc *wayang.Context, names string, first, second int) *wayang.Table {
-	return tableOf(wc, fieldsNamed(operators.BigInt, names), []wayang.Row{{int64(first), int64(second)}})
+func counts(wc *wayang.Context, names string, values ...int) *wayang.Table {
+	var row wayang.Row
+	for _, value := range values {
+		row = append(row, int64(value))
+	}
+	return tableOf(wc, fieldsNamed(operators.BigInt, names), []wayang.Row{row})
 }
 
 const day = 24 * time.Hour

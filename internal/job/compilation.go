@@ -89,7 +89,7 @@ func (c *Compilation) Close() {
 
 func (c *Compilation) use(platform platforms.Platform) {
 	if tables, ok := platform.(platforms.Catalog); ok && len(c.platforms) > 0 {
-		c.catalog.Add(catalog.HolderOf(platform.Profile().Name, tables))
+		c.catalog.Add(catalog.HolderOf(platform.Profile().Name, withoutScrambles{tables}))
 	}
 	c.useLakeCatalog(platform)
 	c.platforms = append(c.platforms, platform)

@@ -51,6 +51,7 @@ type Settings struct {
 	Peek       bool
 	Paths      bool
 	TimeZone   string
+	Scrambles  string
 
 	FullRefresh bool
 

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/wayang/wayang/internal/job/catalog"
+	"github.com/wayang/wayang/internal/job/scramble"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/local"
@@ -20,6 +21,7 @@ type Registry struct {
 	folders   []string
 	tables    map[string]definition            // of the default schema
 	functions map[string]*operators.GoFunction // replaced, never changed
+	scrambles scramble.Cache
 }
 
 func newRegistry() *Registry {

@@ -11,7 +11,9 @@ import (
 	"github.com/wayang/wayang/compiler/sql"
 	"github.com/wayang/wayang/internal/base/suggest"
 	"github.com/wayang/wayang/internal/job/catalog"
+	"github.com/wayang/wayang/internal/job/scramble"
 	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms"
 )
 
 // residency is one declaration, which covers a table if it returns true.
@@ -32,6 +34,9 @@ func (c *Compilation) residents() (func(*operators.Table) (bool, error), error) 
 		declared = append(declared, covers)
 	}
 	return func(table *operators.Table) (bool, error) {
+		if table.Platform != platforms.Go && scramble.IsStored(table.Name) { // its name does not tell whose rows it has
+			return true, nil
+		}
 		for _, covers := range declared {
 			if resident, err := covers(table); resident || err != nil {
 				return resident, err

@@ -103,6 +103,9 @@ func (c *Compilation) definitions(ctx context.Context) (map[string]definition, e
 			return nil, err
 		}
 		for name, path := range paths {
+			if c.holdsOnlyScrambles(path) {
+				continue
+			}
 			definitions[name] = fileDefinition(path, operators.ReadOptions{})
 			if other, taken := pathOf[name]; taken && other != path {
 				definitions[name] = definition{entry: func(*Compilation) (compiler.Entry, error) {

@@ -43,6 +43,12 @@ func (s *versionSource) advance(ctx context.Context, from []progress) (progress,
 	return progress{Snapshot: now}, increments, nil
 }
 
+// Gained returns the rows that the scan of a lake table has, and that an earlier version lacks.
+func Gained(ctx context.Context, scan *operators.Scan, since int64) (operators.Projection, error) {
+	s := &versionSource{scan: scan, table: scan.Table.Handle.(platforms.Versioned)}
+	return s.gained(ctx, since, s.table.Version())
+}
+
 func (s *versionSource) gained(ctx context.Context, then, now int64) (operators.Projection, error) {
 	added, _, err := s.only(ctx, now, then)
 	if err != nil {

@@ -190,18 +190,7 @@ func (p Place) SwapFile(ctx context.Context, path, version string, data []byte) 
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
-	err = p.Wrap(path, err)
-	if err == nil {
-		err = file.Prepare(ctx)
-	}
-	if err == nil {
-		err = file.CommitIf(ctx, version)
-	}
-	if err != nil {
-		return errors.Join(err, file.Abort(context.WithoutCancel(ctx)))
-	}
-	return nil
+	return file.CommitBytes(ctx, version, data)
 }
 
 // CheckVersion fails with [platforms.ErrFileChanged] unless a file has the given version, or is absent and the

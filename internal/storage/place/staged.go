@@ -2,6 +2,7 @@ package place
 
 import (
 	"context"
+	"errors"
 
 	"github.com/wayang/wayang/platforms"
 )
@@ -73,6 +74,22 @@ func (s *Staged) CommitIf(ctx context.Context, version string) error {
 		return err
 	}
 	return s.Commit(ctx)
+}
+
+// CommitBytes writes a small file and commits it as [Staged.CommitIf] does, or else aborts it.
+func (s *Staged) CommitBytes(ctx context.Context, version string, data []byte) error {
+	_, err := s.Write(data)
+	err = s.Wrap(s.Path, err)
+	if err == nil {
+		err = s.Prepare(ctx)
+	}
+	if err == nil {
+		err = s.CommitIf(ctx, version)
+	}
+	if err != nil {
+		return errors.Join(err, s.Abort(context.WithoutCancel(ctx)))
+	}
+	return nil
 }
 
 func (s *Staged) committed(err error) error {
