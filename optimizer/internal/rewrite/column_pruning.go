@@ -7,7 +7,8 @@ import (
 )
 
 // pruneColumns stops reading and computing the columns that nothing needs, and drops the nodes that are left with
-// nothing to do. Those include a left join that adds no needed column and repeats no row (join elimination).
+// nothing to do. Those include a left join that adds no needed column, if it repeats no row or if nothing above it
+// counts repeats (join elimination).
 //
 //	Project [v]                            Scan a [v]
 //	  Join left on a.k = b.k         →
@@ -26,6 +27,7 @@ func narrowInputs(p *part) op.Node {
 type pruner struct {
 	*forest
 	narrow bool
+	asSet  bool // whether the consumers give the same result however often a row is repeated
 }
 
 // prune takes those of n's columns that something above it reads.
@@ -37,12 +39,35 @@ func (p pruner) prune(n op.Node, needed op.ColumnMask) op.Node {
 	needed = needed.Union(p.analysis.Reads(n))
 	return p.mapInputs(n, func(input op.Node) op.Node {
 		wanted := needed.Intersection(p.analysis.Columns(input))
-		pruned := p.prune(input, wanted)
+		below := p
+		below.asSet = takesAsSet(n, input, p.asSet)
+		pruned := below.prune(input, wanted)
 		if !p.narrow || !carriesColumns(n) || !p.worthNarrowing(pruned, wanted) {
 			return pruned
 		}
 		return narrowed(pruned, wanted.Among(pruned.Columns()))
 	})
+}
+
+// takesAsSet reports whether repeats among the rows of one of n's inputs make no difference, given that of n's own.
+func takesAsSet(n, input op.Node, asSet bool) bool {
+	if slices.ContainsFunc(op.Evaluated(n), op.Volatile) {
+		return false
+	}
+	switch n := n.(type) {
+	case *op.Aggregate:
+		countsRepeats := func(call op.AggregateCall) bool {
+			return !call.Distinct && call.Func != op.Min && call.Func != op.Max
+		}
+		return !slices.ContainsFunc(n.Calls, countsRepeats)
+	case *op.Join:
+		onlyTests := n.Kind == op.SemiJoin || n.Kind == op.AntiJoin || n.Kind == op.MarkJoin
+		return asSet || onlyTests && input == n.Right
+	case *op.Filter, *op.Project, *op.Union:
+		return asSet
+	default:
+		return false
+	}
 }
 
 // worthNarrowing lets the unwanted columns of a wide node pile up to an eighth. The projections along a chain of n
@@ -132,7 +157,7 @@ func (p pruner) idle(n op.Node, needed op.ColumnMask) bool {
 		return len(n.Calls) == 0
 	case *op.Join:
 		if n.Kind == op.LeftJoin {
-			return !needed.Intersects(p.analysis.Columns(n.Right)) && p.analysis.MatchesOnce(n)
+			return !needed.Intersects(p.analysis.Columns(n.Right)) && (p.asSet || p.analysis.MatchesOnce(n))
 		}
 		return n.Kind == op.MarkJoin && !needed.Has(n.Mark)
 	default:
