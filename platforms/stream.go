@@ -34,7 +34,18 @@ type ScanRequest struct {
 	// Top, if set, says that the consumer keeps only the first few rows of an order. A source may ignore it.
 	Top *Top
 	// Members has, by field, the parts that the consumer reads of a nested value. A source may give NULL for others.
+	// If it names no part of a value that is not nested, the consumer only asks whether that is NULL.
 	Members map[int]Members
+
+	// These two are only for a [Fetcher].
+	WithIDs bool    // the batches end with one more column, of BIGINTs: the id of each row
+	IDs     []int64 // if not nil, only these rows are read; they ascend
+}
+
+// Fetcher is a [Source] that may be able to read rows by their ids, which ascend in the source's order. A top-n then
+// sorts only its keys, and fetches the other columns of the few rows that it keeps.
+type Fetcher interface {
+	CanFetch() bool
 }
 
 // Members names some members of a nested type, as [operators.Type.Members] does: a list's one member is its element.

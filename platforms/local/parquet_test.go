@@ -28,6 +28,8 @@ func (s parquetSource) Scan(ctx context.Context, request platforms.ScanRequest) 
 	return s.Dataset.Scan(ctx, lo.Range(s.files), request)
 }
 
+func (s parquetSource) CanFetch() bool { return s.Dataset.(platforms.Fetcher).CanFetch() }
+
 type contents struct{ *bytes.Reader }
 
 func (contents) Close() error { return nil }
@@ -59,6 +61,7 @@ func overParquet(t *testing.T, seeds int, ordered bool, draw func(g generator, s
 		j := jobOf(draw(g, scan))
 		want := reference{}.rows(j.Root)
 		g.moveToParquet(t, scan)
+		j.Rows = map[op.Node]float64{scan: pick(g, 100.0, 1e6)} // a top-n fetches late from a large table
 		j.check(t, fmt.Sprintf("seed %d", seed), ample, want, ordered)
 	}
 }
@@ -97,6 +100,21 @@ func TestSummariesOverParquet(t *testing.T) {
 		for range 1 + g.IntN(4) {
 			call := aggregateOf(pick(g, op.Min, op.Max, op.Count), pick(g, scan.Cols[:7]...).Ref())
 			aggregate.Calls = append(aggregate.Calls, pick(g, call, call, call, op.CountRows()))
+		}
+		return aggregate
+	})
+}
+
+func TestNullTestsOverParquet(t *testing.T) {
+	overParquet(t, 40, true, func(g generator, scan *op.Scan) op.Node {
+		var rows op.Node = scan
+		if g.chance() {
+			rows = op.Where(scan, fn(op.Not, fn(op.IsNull, pick(g, scan.Cols...).Ref())))
+		}
+		aggregate := &op.Aggregate{Input: g.sometimesFiltered(rows)}
+		for range 1 + g.IntN(4) {
+			call := aggregateOf(pick(g, op.Count, op.Count, op.Max), pick(g, scan.Cols[:7]...).Ref())
+			aggregate.Calls = append(aggregate.Calls, call)
 		}
 		return aggregate
 	})

@@ -42,20 +42,24 @@ func (x Int128) Rescale(from, to int) (rescaled Int128, overflow bool) {
 
 // Float returns the float nearest to the decimal x of the given scale.
 func (x Int128) Float(scale int) float64 {
+	const exactPowers, mostFives = 19, 27
 	magnitude := x.Abs()
 	switch {
-	case magnitude.Hi != 0 || scale > 19:
-		return x.parsedFloat(scale, 64)
-	case magnitude.Lo < 1<<53: // both operands are exact, so the division rounds once
+	case magnitude.Hi == 0 && magnitude.Lo < 1<<53 && scale <= exactPowers: // exact operands, so it rounds once
 		return float64(int64(x.Lo)) / float64(Pow10(scale).Lo)
+	case scale > mostFives || magnitude.Hi < 0:
+		return x.parsedFloat(scale, 64)
 	}
-	dividend, divisor := magnitude.Lo, Pow10(scale).Lo
-	up, down := bits.LeadingZeros64(dividend), bits.LeadingZeros64(divisor)
-	quotient, remainder := bits.Div64(dividend<<up>>1, dividend<<up<<63, divisor<<down)
+	// A power of ten is a power of five, which fits in a word, times a power of two, which only changes the exponent.
+	ten := Pow10(scale)
+	divisor := ten.Lo>>scale | uint64(ten.Hi)<<(64-scale)
+	up, down := 127-magnitude.bitLength(), bits.LeadingZeros64(divisor)
+	dividend := magnitude.shiftedLeft(up)
+	quotient, remainder := bits.Div64(uint64(dividend.Hi), dividend.Lo, divisor<<down)
 	if remainder != 0 {
 		quotient |= 1 // keeps a quotient just past a tie from rounding as the tie
 	}
-	return math.Copysign(math.Ldexp(float64(quotient), down-up-63), float64(x.Hi))
+	return math.Copysign(math.Ldexp(float64(quotient), down-up-scale), float64(x.Hi))
 }
 
 // Real returns the 32-bit float nearest to the decimal x of the given scale.

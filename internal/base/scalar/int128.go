@@ -65,6 +65,27 @@ func (x Int128) below(y Int128) bool {
 	return uint64(x.Hi) < uint64(y.Hi) || x.Hi == y.Hi && x.Lo < y.Lo
 }
 
+// bitLength returns how many bits x has, as an unsigned number.
+func (x Int128) bitLength() int {
+	if x.Hi != 0 {
+		return 64 + bits.Len64(uint64(x.Hi))
+	}
+	return bits.Len64(x.Lo)
+}
+
+func (x Int128) shiftedLeft(n int) Int128 {
+	if n >= 64 {
+		return Int128{Hi: int64(x.Lo << (n - 64))}
+	}
+	return Int128{Lo: x.Lo << n, Hi: x.Hi<<n | int64(x.Lo>>(64-n))}
+}
+
+// timesWord returns x*y for an x that is not negative, wrapping around.
+func (x Int128) timesWord(y uint64) Int128 {
+	hi, lo := bits.Mul64(x.Lo, y)
+	return Int128{Lo: lo, Hi: int64(hi + uint64(x.Hi)*y)}
+}
+
 // Mul64 returns the exact product of a and b.
 func Mul64(a, b int64) Int128 {
 	hi, lo := bits.Mul64(uint64(a), uint64(b))
@@ -92,7 +113,10 @@ func (x Int128) QuoRem(y Int128) (quotient, remainder Int128) {
 
 func (x Int128) divideUnsigned(y Int128) (quotient, remainder Int128) {
 	if y.Hi == 0 {
-		hi, rest := bits.Div64(0, uint64(x.Hi), y.Lo)
+		hi, rest := uint64(0), uint64(x.Hi)
+		if rest >= y.Lo {
+			hi, rest = rest/y.Lo, rest%y.Lo
+		}
 		lo, rest := bits.Div64(rest, x.Lo, y.Lo)
 		return Int128{Lo: lo, Hi: int64(hi)}, Int128{Lo: rest}
 	}
@@ -101,8 +125,7 @@ func (x Int128) divideUnsigned(y Int128) (quotient, remainder Int128) {
 	leading := uint64(y.Hi)<<shift | y.Lo>>(64-shift)
 	estimate, _ := bits.Div64(uint64(x.Hi)>>1, uint64(x.Hi)<<63|x.Lo>>1, leading)
 	estimate = max(estimate>>(63-shift), 1) - 1
-	hi, lo := bits.Mul64(y.Lo, estimate)
-	remainder = x.Sub(Int128{Lo: lo, Hi: int64(hi + uint64(y.Hi)*estimate)})
+	remainder = x.Sub(y.timesWord(estimate))
 	if remainder.below(y) {
 		return Int128{Lo: estimate}, remainder
 	}

@@ -114,6 +114,11 @@ func (x Number) smallAt(scale int) (Int128, bool) {
 	if scale == x.Scale() {
 		return x.small, x.large == nil
 	}
+	const wordDigits = 18
+	narrow, isNarrow := x.small.Narrow()
+	if isNarrow && scale-x.Scale() <= wordDigits {
+		return Mul64(narrow, int64(Pow10(scale-x.Scale()).Lo)), x.large == nil
+	}
 	digits, overflow := x.small.Rescale(x.Scale(), scale)
 	return digits, x.large == nil && !overflow && digits.Fits(maxDecimalDigits)
 }

@@ -79,7 +79,38 @@ func (x Number) Mul(y Number) Number {
 }
 
 // Div returns x/y with the digits that PostgreSQL gives it.
-func (x Number) Div(y Number) (Number, error) { return x.divide(y, quotientScale(x, y), HalfAway) }
+func (x Number) Div(y Number) (Number, error) {
+	a, aIsNarrow := x.narrow()
+	b, bIsNarrow := y.narrow()
+	if aIsNarrow && bIsNarrow {
+		quotient, ok := DivideNarrow(a, x.Scale(), b, y.Scale())
+		if ok {
+			return quotient, nil
+		}
+	}
+	return x.divide(y, quotientScale(x.leadingGroup(), y.leadingGroup(), max(x.Scale(), y.Scale())), HalfAway)
+}
+
+// narrow returns x times 10^scale, if x is finite and that fits in 64 bits.
+func (x Number) narrow() (int64, bool) {
+	digits, fits := x.small.Narrow()
+	return digits, fits && x.large == nil && x.IsFinite()
+}
+
+// DivideNarrow is [Number.Div] for the digits and scales of two numbers. It gives up if the divisor is zero, or if the
+// work may need over 38 digits.
+func DivideNarrow(a int64, aScale int, b int64, bScale int) (_ Number, ok bool) {
+	const bitsOf38Digits = 126
+	dividend, divisor := uint64(max(a, -a)), uint64(max(b, -b))
+	scale := quotientScale(leadingGroupOf(dividend, aScale), leadingGroupOf(divisor, bScale), max(aScale, bScale))
+	shift := scale + bScale - aScale
+	if b == 0 || shift < 0 || shift > maxDecimalDigits || Pow10(shift).bitLength()+bits.Len64(dividend) > bitsOf38Digits {
+		return Number{}, false
+	}
+	// Adding half of the divisor first rounds a half away from zero.
+	digits, _ := Pow10(shift).timesWord(dividend).Add(Int128{Lo: divisor / 2}).divideUnsigned(Int128{Lo: divisor})
+	return Number{small: digits.negatedIf(a^b < 0), scale: int32(scale)}, true
+}
 
 // Quo returns x/y without its fraction.
 func (x Number) Quo(y Number) (Number, error) { return x.divide(y, 0, TowardZero) }
@@ -139,38 +170,51 @@ func quotient(x, y Number, scale int, rounding Rounding) Number {
 // groupDigits is how many decimal digits PostgreSQL keeps together. The scale of a quotient depends on those groups.
 const groupDigits = 4
 
-// quotientScale gives a quotient at least 16 significant digits, and no fewer places than either operand has.
-func quotientScale(x, y Number) int {
-	const significant, most = 16, 1000
-	xWeight, xGroup := x.leadingGroup()
-	yWeight, yGroup := y.leadingGroup()
-	weight := xWeight - yWeight
-	if xGroup <= yGroup {
-		weight--
-	}
-	return min(max(significant-groupDigits*weight, x.Scale(), y.Scale()), most)
+// digitGroup is the first digit of a number in base 10,000, and the power of that base which it counts.
+type digitGroup struct {
+	value  uint64
+	weight int
 }
 
-// leadingGroup returns the first digit of x in base 10,000, and the power of that base which it counts.
-func (x Number) leadingGroup() (weight int, group uint64) {
-	if x.Sign() == 0 || !x.IsFinite() {
-		return 0, 0
+// quotientScale gives a quotient at least 16 significant digits, and at least so many places.
+func quotientScale(dividend, divisor digitGroup, fewest int) int {
+	const significant, most = 16, 1000
+	weight := dividend.weight - divisor.weight
+	if dividend.value <= divisor.value {
+		weight--
 	}
-	weight = (x.length() - x.Scale() - 1) >> 2 // rounds down, unlike a division by groupDigits
-	after := x.Scale() + groupDigits*weight    // the digits that follow the group
+	return min(max(significant-groupDigits*weight, fewest), most)
+}
+
+// groupPlace returns the weight of the first group of a number with so many digits, and how many digits follow it.
+func groupPlace(length, scale int) (weight, after int) {
+	weight = (length - scale - 1) >> 2 // rounds down, unlike a division by groupDigits
+	return weight, scale + groupDigits*weight
+}
+
+func leadingGroupOf(magnitude uint64, scale int) digitGroup {
+	if magnitude == 0 {
+		return digitGroup{}
+	}
+	weight, after := groupPlace(Int128{Lo: magnitude}.decimalLength(), scale)
+	if after <= 0 {
+		return digitGroup{magnitude * Pow10(-after).Lo, weight}
+	}
+	return digitGroup{magnitude / Pow10(after).Lo, weight}
+}
+
+func (x Number) leadingGroup() digitGroup {
 	magnitude := x.small.Abs()
-	switch {
-	case x.large != nil:
-		digits := new(big.Int).Abs(x.large)
-		return weight, digits.Quo(digits, bigPow10(after)).Uint64()
-	case after <= 0:
-		return weight, magnitude.Lo * Pow10(-after).Lo
-	case magnitude.Hi == 0:
-		return weight, magnitude.Lo / Pow10(after).Lo
-	default:
-		leading, _ := magnitude.divideUnsigned(Pow10(after))
-		return weight, leading.Lo
+	if x.large == nil && magnitude.Hi == 0 { // as it is for NaN and the infinities
+		return leadingGroupOf(magnitude.Lo, x.Scale())
 	}
+	weight, after := groupPlace(x.length(), x.Scale())
+	if x.large != nil {
+		digits := new(big.Int).Abs(x.large)
+		return digitGroup{digits.Quo(digits, bigPow10(after)).Uint64(), weight}
+	}
+	leading, _ := magnitude.divideUnsigned(Pow10(after))
+	return digitGroup{leading.Lo, weight}
 }
 
 // length returns how many digits a finite x has, from the first that is not zero.
@@ -178,13 +222,13 @@ func (x Number) length() int {
 	if x.large != nil {
 		return len(new(big.Int).Abs(x.large).String())
 	}
-	magnitude := x.small.Abs()
-	bitLength := bits.Len64(magnitude.Lo)
-	if magnitude.Hi != 0 {
-		bitLength = 64 + bits.Len64(uint64(magnitude.Hi))
-	}
-	length := bitLength * 1233 >> 12 // times log10(2), which gives the length or one less
-	if !magnitude.below(Pow10(length)) {
+	return x.small.Abs().decimalLength()
+}
+
+// decimalLength returns how many digits x has, which is not negative.
+func (x Int128) decimalLength() int {
+	length := x.bitLength() * 1233 >> 12 // times log10(2), which gives the length or one less
+	if !x.below(Pow10(length)) {
 		length++
 	}
 	return length

@@ -1,6 +1,7 @@
 package scalar
 
 import (
+	"encoding/binary"
 	"math"
 	"math/big"
 	"strings"
@@ -70,32 +71,62 @@ func parsePlainNumber(text string) (Number, bool) {
 	return Number{small: digits.negatedIf(negative), scale: int32(count - point)}, count > 0
 }
 
-// ReadNumber returns the number that [Number.Append] wrote. The empty text, which a NULL may hold, gives 0.
+// A packed number is this byte, the scale, and the digits as an Int128. No number's text starts so.
+const packedMark, packedBytes = 0, 18
+
+// Pack appends x in a form that only [ReadNumber] reads, and that is quicker than text to write and to read.
+func (x Number) Pack(dst []byte) []byte {
+	if x.large != nil || !x.IsFinite() || x.scale > math.MaxUint8 {
+		return x.Append(dst)
+	}
+	dst = append(dst, packedMark, byte(x.scale))
+	dst = binary.LittleEndian.AppendUint64(dst, x.small.Lo)
+	return binary.LittleEndian.AppendUint64(dst, uint64(x.small.Hi))
+}
+
+// ReadNumber returns the number that [Number.Append] or [Number.Pack] wrote. The empty text, which a NULL may hold,
+// gives 0.
 func ReadNumber(text string) Number {
-	const wordDigits = 18
-	if len(text) <= wordDigits && text != "" && text[len(text)-1] <= '9' { // neither long, NaN nor infinite
+	switch {
+	case len(text) == packedBytes && text[0] == packedMark:
+		return Number{small: Int128{Lo: wordAt(text, 2), Hi: int64(wordAt(text, 10))}, scale: int32(text[1])}
+	case text == "":
+		return Number{}
+	case len(text) <= maxDecimalDigits && text[len(text)-1] <= '9': // neither long, NaN nor infinite
 		return readShortNumber(text)
 	}
 	x, _ := ParseNumber(text)
 	return x
 }
 
+func wordAt(text string, at int) uint64 { return binary.LittleEndian.Uint64([]byte(text[at : at+8])) }
+
 func readShortNumber(text string) Number {
-	var digits int64
-	scale := 0
-	for i := range len(text) {
-		switch c := text[i]; c {
-		case '-':
-		case '.':
-			scale = len(text) - 1 - i
-		default:
-			digits = digits*10 + int64(c-'0')
-		}
+	magnitude, negative := strings.CutPrefix(text, "-")
+	point := 0
+	for point < len(magnitude) && magnitude[point] != '.' {
+		point++
 	}
-	if text[0] == '-' {
-		digits = -digits
+	fraction := magnitude[min(point+1, len(magnitude)):]
+	digits := Int128{}.followedBy(magnitude[:point]).followedBy(fraction)
+	return Number{small: digits.negatedIf(negative), scale: int32(len(fraction))}
+}
+
+// followedBy returns x with more decimal digits after its own.
+func (x Int128) followedBy(digits string) Int128 {
+	for ; len(digits) >= 8; digits = digits[8:] {
+		// Each step joins neighbours: digits to pairs, pairs to fours, and those to the whole.
+		word := wordAt(digits, 0) & 0x0f0f0f0f0f0f0f0f
+		word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+		word = (word*100 + word>>16) & 0x0000ffff0000ffff
+		word = (word*10_000 + word>>32) & 0xffffffff
+		x = x.timesWord(1e8).Add(Int128{Lo: word})
 	}
-	return Number{small: Widen(digits), scale: int32(scale)}
+	var rest uint64
+	for i := range len(digits) {
+		rest = rest*10 + uint64(digits[i]-'0')
+	}
+	return x.timesWord(Pow10(len(digits)).Lo).Add(Int128{Lo: rest})
 }
 
 // NumberOfFloat returns a float taken to so many significant digits, without trailing zeros.

@@ -58,6 +58,36 @@ func TestInt128AgreesWithBigNumbers(t *testing.T) {
 	}
 }
 
+func TestShortcutsForNumbersAgreeWithTheLongWay(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	draw := func() Number {
+		digits := Widen(random.Int64()>>random.IntN(64) - random.Int64N(3))
+		if random.IntN(4) == 0 {
+			digits = anyDigits(random)
+		}
+		return NumberOf(digits.negatedIf(random.IntN(2) == 0), random.IntN(1+random.IntN(39)))
+	}
+	for range 20_000 {
+		x, y := draw(), draw()
+		if ReadNumber(x.String()) != x || ReadNumber(string(x.Pack(nil))) != x {
+			t.Fatalf("%s does not read back", x)
+		}
+		scale := max(x.Scale(), y.Scale())
+		if x.Cmp(y) != x.BigAt(scale).Cmp(y.BigAt(scale)) {
+			t.Fatalf("%s and %s are in the wrong order", x, y)
+		}
+		if x.Sign() == 0 || y.Sign() == 0 {
+			continue
+		}
+		got, _ := x.Div(y)
+		asLarge := Number{large: toBig(x.small), scale: x.scale}
+		want := quotient(asLarge, y, quotientScale(x.leadingGroup(), y.leadingGroup(), scale), HalfAway)
+		if got.String() != want.String() {
+			t.Fatalf("%s / %s = %s, want %s", x, y, got, want)
+		}
+	}
+}
+
 func TestCalendarAgreesWithTheStandardLibrary(t *testing.T) {
 	for day := int64(FirstDay); day <= LastDay; day += 1 + max(day, -day)/1000 {
 		year, month, ofMonth := time.Unix(day*86400, 0).UTC().Date()

@@ -31,6 +31,8 @@ type operator struct {
 func (o operator) plan(call *operators.Call) kernel {
 	left, right := call.Args[0].Type(), call.Args[1].Type()
 	switch {
+	case call.Result.Kind == operators.KindNumeric && call.Func == operators.Divide:
+		return divideNumbers(call)
 	case call.Result.Kind == operators.KindNumeric:
 		return ofTwoNumbers(o.numbers)
 	case !left.IsNumeric():
@@ -208,7 +210,6 @@ func multiplyNarrow(out, a, b []int64) bool {
 }
 
 var division = operator{
-	numbers: scalar.Number.Div,
 	narrow: func(out, a, b []int64) bool {
 		aMask, bMask := maskOf(len(a)), maskOf(len(b))
 		for i := range out {

@@ -203,9 +203,16 @@ func prepare(input []operators.Column, exprs ...operators.Expr) ([]operators.Exp
 		if operators.Contains(e, isFaulty) {
 			return nil, err
 		}
-		prepared[i] = operators.Rewrite(operators.Rewrite(operators.Rewrite(e, fold), withoutNumericCasts), fuse)
+		prepared[i] = cheapest(e)
 	}
 	return prepared, nil
+}
+
+// cheapest returns an expression with the value of e that only this package can compute.
+func cheapest(e operators.Expr) operators.Expr {
+	e = operators.Rewrite(e, fold)
+	e = operators.Rewrite(e, func(e operators.Expr) operators.Expr { return fuse(withoutNumericCasts(e)) })
+	return operators.Rewrite(e, withPackedOperands)
 }
 
 func check(input operators.ColumnMask, e operators.Expr) error {

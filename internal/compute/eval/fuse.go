@@ -11,7 +11,7 @@ import (
 
 // These strict functions each do the work of two, without the value that would pass between them. Only [fuse] calls them.
 const (
-	roundedQuotient operators.Func = "rounded quotient" // dividend, divisor, places, the name of the rounding
+	roundedQuotient operators.Func = "rounded quotient" // dividend, divisor, the name of the rounding
 	textContains    operators.Func = "contains as jsonb"
 )
 
@@ -45,6 +45,7 @@ func fuse(e operators.Expr) operators.Expr {
 	return e
 }
 
+// fuseRounding computes a rounded quotient of integers or DECIMALs as a DECIMAL, if that holds any such quotient.
 func fuseRounding(call *operators.Call) operators.Expr {
 	const mostPlaces = 15
 	operands, isQuotient := operators.AsCall(call.Args[0], operators.Divide)
@@ -55,22 +56,22 @@ func fuseRounding(call *operators.Call) operators.Expr {
 	if !isQuotient || !isConstant || places < 0 || places > mostPlaces || call.Result.Kind != operators.KindNumeric {
 		return call
 	}
+	dividend, divisor := operands[0].Type(), operands[1].Type()
+	if !dividend.IsFixedPoint() || !divisor.IsFixedPoint() {
+		return call
+	}
+	// The divisor may be as small as one in its last place, and rounding may carry.
+	wholeDigits := scalar.NumberOf(boundsOf(dividend).high, int(dividend.Scale)).Exponent() + 1
+	precision := max(wholeDigits, 0) + int(divisor.Scale) + 1 + int(places)
+	if precision > operators.MaxPrecision {
+		return call
+	}
 	name := &operators.Literal{Of: operators.Text, Value: string(call.Func)}
-	args := []operators.Expr{asFixedPoint(operands[0]), asFixedPoint(operands[1]), operators.Int(places), name}
-	return &operators.Call{Func: roundedQuotient, Args: args, Result: call.Result}
-}
-
-// asFixedPoint gives a NUMERIC constant a DECIMAL type with the same scale, if there is one.
-func asFixedPoint(e operators.Expr) operators.Expr {
-	text, isConstant := literalOf[string](e)
-	if !isConstant {
-		return e
+	rounded := &operators.Call{
+		Func: roundedQuotient, Args: []operators.Expr{operands[0], operands[1], name},
+		Result: operators.Decimal(precision, int(places)),
 	}
-	digits, precision, scale, err := scalar.ParseExactDecimal(text)
-	if err != nil {
-		return e
-	}
-	return &operators.Literal{Of: operators.Decimal(precision, scale), Value: digits}
+	return &operators.Cast{Arg: rounded, To: call.Result}
 }
 
 // roundQuotient rounds a quotient of NUMERICs, which was itself rounded to 16 digits or more. While the dividend has
@@ -78,35 +79,39 @@ func asFixedPoint(e operators.Expr) operators.Expr {
 // matter, so one division of integers gives the answer.
 func roundQuotient(call *operators.Call) kernel {
 	const exactDigits = 16
-	wanted, _ := literalOf[int64](call.Args[2])
-	name, _ := literalOf[string](call.Args[3])
-	places, way := int(wanted), roundingsByName[operators.Func(name)].ofNumber
-	careful := func(dst []byte, r row) ([]byte, error) {
+	name, _ := literalOf[string](call.Args[2])
+	places, way := int(call.Result.Scale), roundingsByName[operators.Func(name)].ofNumber
+	careful := nary(func(r row) (scalar.Int128, error) {
 		quotient, err := r.number(0).Div(r.number(1))
-		if err != nil {
-			return nil, err
-		}
-		quotient, err = quotient.Round(places, way).Checked()
-		return quotient.Append(dst), err
-	}
-	dividend, divisor := call.Args[0].Type(), call.Args[1].Type()
-	shift := places + int(divisor.Scale) - int(dividend.Scale)
-	if !dividend.IsFixedPoint() || !divisor.IsFixedPoint() || max(shift, -shift) >= exactDigits {
-		return writes(careful)
+		digits, _ := quotient.Round(places, way).Digits() // which fit, by the choice of the type
+		return digits, err
+	})
+	shift := places + int(call.Args[1].Type().Scale) - int(call.Args[0].Type().Scale)
+	if max(shift, -shift) >= exactDigits {
+		return careful
 	}
 	up, down := int64(scalar.Pow10(max(shift, 0)).Lo), int64(scalar.Pow10(max(-shift, 0)).Lo)
 	limit := int64(scalar.Pow10(exactDigits).Lo)
 	mostDividend, mostDivisor := limit/up, limit/down
-	return writes(func(dst []byte, r row) ([]byte, error) {
-		if r.frame.args[0].Layout != vector.Ints || r.frame.args[1].Layout != vector.Ints {
-			return careful(dst, r)
+	return func(f *frame) error {
+		if f.args[0].Layout != vector.Ints || f.args[1].Layout != vector.Ints {
+			return careful(f)
 		}
-		a, b := r.int(0), r.int(1)
-		if a <= -mostDividend || a >= mostDividend || b <= 0 || b >= mostDivisor {
-			return careful(dst, r)
+		dividends, divisors, out := argument[int64](f, 0), argument[int64](f, 1), results[int64](f)
+		aMask, bMask := maskOf(len(dividends)), maskOf(len(divisors))
+		for i := range out {
+			a, b := dividends[i&aMask], divisors[i&bMask]
+			if b < 0 {
+				a, b = -a, -b
+			}
+			if a > -mostDividend && a < mostDividend && b > 0 && b < mostDivisor {
+				out[i] = way.Divide(a*up, b*down)
+			} else if !f.out.IsNull(i) {
+				return careful(f)
+			}
 		}
-		return scalar.AppendDecimal(dst, scalar.Widen(way.Divide(a*up, b*down)), places), nil
-	})
+		return nil
+	}
 }
 
 // uncanonical returns the text that e casts to JSONB. A constant is left only if its cast fails, which it must.

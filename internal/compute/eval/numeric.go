@@ -3,7 +3,6 @@ package eval
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 )
 
 // A NUMERIC is held as its text. A kernel reads it as a [scalar.Number], which takes no memory up to 38 digits.
+// numeric_forms.go spares most intermediate results that text.
 
 // numberAt returns value i of a vector of integers, DECIMALs or NUMERICs.
 func numberAt(v *vector.Vector, i int) scalar.Number {
@@ -25,49 +25,13 @@ func numberAt(v *vector.Vector, i int) scalar.Number {
 
 func (r row) number(position int) scalar.Number { return numberAt(r.at(position)) }
 
-// A numberReader reads a NUMERIC once for a run of rows that have the same one, as a constant does.
-type numberReader struct {
-	text   []byte
-	number scalar.Number
-}
-
-func (n *numberReader) at(v *vector.Vector, i int) scalar.Number {
-	if v.Type.Kind != operators.KindNumeric {
-		return numberAt(v, i)
+// readNumbers returns all the values of such a vector, in the given memory.
+func readNumbers(buffer *[]scalar.Number, v *vector.Vector) []scalar.Number {
+	numbers := resize(buffer, v.Len)
+	for i := range numbers {
+		numbers[i] = numberAt(v, i)
 	}
-	if v.Text(i) != string(n.text) {
-		n.text, n.number = append(n.text[:0], v.Bytes(i)...), numberAt(v, i)
-	}
-	return n.number
-}
-
-// withoutNumericCasts hands integers and DECIMALs straight to arithmetic and comparisons of NUMERICs, which read them
-// faster than their text.
-func withoutNumericCasts(e operators.Expr) operators.Expr {
-	call, ok := e.(*operators.Call)
-	if !ok {
-		return e
-	}
-	compares := accepted[call.Func] != 0
-	computes := slices.Contains([]operators.Func{
-		operators.Add, operators.Subtract, operators.Multiply, operators.Divide, operators.Modulo,
-	}, call.Func)
-	if !compares && !computes {
-		return e
-	}
-	for i, arg := range call.Args {
-		cast, ok := arg.(*operators.Cast)
-		if !ok || cast.To.Kind != operators.KindNumeric || !cast.Arg.Type().IsFixedPoint() {
-			continue
-		}
-		args := slices.Clone(e.Operands())
-		args[i] = cast.Arg
-		e = e.WithOperands(args)
-		if compares {
-			break // a comparison knows its kind by the NUMERIC that is left
-		}
-	}
-	return e
+	return numbers
 }
 
 // givesNumber lifts a function whose result is a NUMERIC.
@@ -78,14 +42,48 @@ func givesNumber(fn func(row) (scalar.Number, error)) kernel {
 			return nil, err
 		}
 		result, err = result.Checked()
-		return result.Append(dst), err
+		return writerOfNumerics(r.frame.out.Type)(result, dst), err
 	})
 }
 
 // ofTwoNumbers lifts an operator of NUMERICs. The kernel keeps state, so it must be planned.
 func ofTwoNumbers(fn func(a, b scalar.Number) (scalar.Number, error)) kernel {
-	var left, right numberReader
-	return givesNumber(func(r row) (scalar.Number, error) { return fn(left.at(r.at(0)), right.at(r.at(1))) })
+	var left, right []scalar.Number
+	byRow := givesNumber(func(r row) (scalar.Number, error) {
+		return fn(left[r.index&maskOf(len(left))], right[r.index&maskOf(len(right))])
+	})
+	return func(f *frame) error {
+		readNumbers(&left, f.args[0])
+		readNumbers(&right, f.args[1])
+		return byRow(f)
+	}
+}
+
+// divideNumbers is the kernel of a division that gives a NUMERIC. It has a loop of its own for the usual operands,
+// which are decimals of 64 bits.
+func divideNumbers(call *operators.Call) kernel {
+	careful, write := ofTwoNumbers(scalar.Number.Div), writerOfNumerics(call.Result)
+	aScale, bScale := int(call.Args[0].Type().Scale), int(call.Args[1].Type().Scale)
+	return func(f *frame) error {
+		if f.args[0].Layout != vector.Ints || f.args[1].Layout != vector.Ints {
+			return careful(f)
+		}
+		a, b := argument[int64](f, 0), argument[int64](f, 1)
+		aMask, bMask, data := maskOf(len(a)), maskOf(len(b)), f.out.Data
+		ends := resize(&f.out.Offsets, f.out.Len+1)[1:]
+		f.out.Offsets[0] = 0
+		for i := range ends {
+			quotient, ok := scalar.DivideNarrow(a[i&aMask], aScale, b[i&bMask], bScale)
+			if !ok && !f.out.IsNull(i) {
+				f.out.Offsets = f.out.Offsets[:1]
+				return careful(f)
+			}
+			data = write(quotient, data)
+			ends[i] = int32(len(data))
+		}
+		f.out.Data = data
+		return f.scope.add(int64(len(data)))
+	}
 }
 
 func infallible(fn func(a, b scalar.Number) scalar.Number) func(a, b scalar.Number) (scalar.Number, error) {
@@ -103,19 +101,67 @@ func byFirstKind(other, ofNumerics kernel) kernel {
 }
 
 func compareNumerics(accept outcomes) test {
-	var left, right numberReader
 	return func(args []*vector.Vector, rows, out []int32) ([]int32, error) {
-		a, b := args[0], args[1]
+		a, b, accept := args[0], args[1], accept
+		if b.Layout == vector.Ints {
+			a, b, accept = b, a, accept.mirrored()
+		}
+		if a.Layout == vector.Ints && a.Len > 1 {
+			return compareDecimalsWith(accept, a, b, rows, out), nil
+		}
 		aMask, bMask, n := maskOf(a.Len), maskOf(b.Len), 0
+		y := numberAt(b, 0)
 		for _, row := range rows {
+			if bMask != 0 {
+				y = numberAt(b, int(row))
+			}
 			out[n] = row
-			n += accept.has(left.at(a, int(row)&aMask).Cmp(right.at(b, int(row)&bMask)))
+			n += accept.has(numberAt(a, int(row)&aMask).Cmp(y))
 		}
 		return out[:n], nil
 	}
 }
 
+// compareDecimalsWith compares decimals of 64 bits with NUMERICs. The digits of a NUMERIC up to the decimals' scale
+// decide, unless they are the decimal's own.
+func compareDecimalsWith(accept outcomes, decimals, numerics *vector.Vector, rows, out []int32) []int32 {
+	mask, scale, n := maskOf(numerics.Len), int(decimals.Type.Scale), 0
+	for _, row := range rows {
+		leading, ok := truncatedDigits(numerics.Text(int(row)&mask), scale)
+		order := bit(decimals.Ints[row] > leading) - bit(decimals.Ints[row] < leading)
+		if !ok || order == 0 {
+			order = numberAt(decimals, int(row)).Cmp(numberAt(numerics, int(row)&mask))
+		}
+		out[n] = row
+		n += accept.has(order)
+	}
+	return out[:n]
+}
+
+// truncatedDigits returns the digits of a number's text up to a scale, if it has that many places and 64 bits do.
+func truncatedDigits(text string, scale int) (digits int64, ok bool) {
+	const wordDigits = 18
+	magnitude, negative := strings.CutPrefix(text, "-")
+	at := 0
+	for ; at < len(magnitude) && magnitude[at]-'0' <= 9; at++ {
+		digits = digits*10 + int64(magnitude[at]-'0')
+	}
+	if at == 0 || at+scale > wordDigits || scale > 0 && at+scale >= len(magnitude) {
+		return 0, false
+	}
+	for i := range scale {
+		digits = digits*10 + int64(magnitude[at+1+i]-'0')
+	}
+	if negative {
+		return -digits, true
+	}
+	return digits, true
+}
+
 func castToNumeric(from operators.Type) kernel {
+	if from.Kind == operators.KindNumeric { // to packedNumeric, which may be text too
+		return unchanged
+	}
 	if !from.IsFloat() {
 		return writes(textWriter(from))
 	}
@@ -125,8 +171,11 @@ func castToNumeric(from operators.Type) kernel {
 }
 
 func castNumeric(to operators.Type) kernel {
-	if to.IsFloat() {
+	switch to.Kind {
+	case operators.KindReal:
 		return castFromText(to)
+	case operators.KindDouble:
+		return nary(func(r row) (float64, error) { return doubleOf(r.number(0)) })
 	}
 	round := numberRounder(to)
 	return nary(func(r row) (scalar.Int128, error) { return round(r.number(0)) })
@@ -157,6 +206,15 @@ func exactlyAs(call *operators.Call) kernel {
 		}
 		return digits, nil
 	})
+}
+
+// doubleOf returns the float nearest to x, or an error if x is out of range.
+func doubleOf(x scalar.Number) (float64, error) {
+	digits, ok := x.Digits()
+	if ok && x.Scale() <= operators.MaxPrecision {
+		return digits.Float(x.Scale()), nil
+	}
+	return scalar.ParseFloat(x.String(), 64)
 }
 
 // nearestFloat returns the float nearest to x, which is zero or an infinity for a number out of range.

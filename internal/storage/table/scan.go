@@ -37,7 +37,7 @@ func (s *Snapshot) scanStored(ctx context.Context, files []int, request platform
 		Fields: slices.DeleteFunc(slices.Clone(request.Fields), isKey),
 		Bounds: slices.DeleteFunc(slices.Clone(request.Bounds), func(b platforms.Bound) bool { return isKey(b.Field) }),
 	}
-	stored.Members = request.Members
+	stored.Members, stored.WithIDs, stored.IDs = request.Members, request.WithIDs, request.IDs
 	if request.Top != nil && !isKey(request.Top.Field) {
 		stored.Top = request.Top
 	}
@@ -49,7 +49,16 @@ func (s *Snapshot) scanStored(ctx context.Context, files []int, request platform
 	for _, field := range request.Fields {
 		keyed.keys = append(keyed.keys, s.Partitions[field])
 	}
+	if request.WithIDs {
+		keyed.keys = append(keyed.keys, nil)
+	}
 	return keyed, nil
+}
+
+// CanFetch implements [platforms.Fetcher].
+func (s *Snapshot) CanFetch() bool {
+	stored, ok := s.Dataset.(platforms.Fetcher)
+	return ok && stored.CanFetch() && !s.HasDeletedRows() && len(s.Warnings) == 0 // which a second scan would repeat
 }
 
 // Summarize implements [platforms.Summarizer].

@@ -1,6 +1,8 @@
 package parquet
 
 import (
+	"slices"
+
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/vector"
@@ -79,6 +81,9 @@ func (c *columnReader) bindLeaf() *leafReader {
 
 // read returns so many rows from the given one on. Unless wanted is nil, only the wanted ones need hold their values.
 func (c *columnReader) read(from int64, rows int, wanted []int32) (*vector.Vector, error) {
+	if c.isOnlyTestedForNull() {
+		wanted = []int32{}
+	}
 	for _, leaf := range c.leaves {
 		leaf.moveTo(from)
 		if err := leaf.read(rows, wanted); err != nil {
@@ -86,6 +91,29 @@ func (c *columnReader) read(from int64, rows int, wanted []int32) (*vector.Vecto
 		}
 	}
 	return c.assemble(rows)
+}
+
+// isOnlyTestedForNull reports whether nobody reads the values of a column that is not nested.
+func (c *columnReader) isOnlyTestedForNull() bool { return c.members != nil && !c.typ.IsNested() }
+
+// hasNoNulls reports whether the footer shows that a column which is not nested has a value in every row.
+func (f *file) hasNoNulls(n *node) bool {
+	if n == nil || n.leaf == nil || n.typ.Kind == operators.KindNull {
+		return false
+	}
+	mayHaveNulls := func(group rowGroup) bool {
+		stats := group.chunks[n.leaf.index].stats
+		return !stats.nullsKnown || stats.nulls > 0
+	}
+	return n.defined == 0 || !slices.ContainsFunc(f.groups, mayHaveNulls)
+}
+
+// anyValueOf returns a vector of one value that is not NULL, and that is safe to read.
+func anyValueOf(t operators.Type) *vector.Vector {
+	v := vector.New(t)
+	v.AppendNull()
+	v.Valid = nil
+	return v
 }
 
 // assemble returns the vector of n values that the leaves have read.

@@ -23,6 +23,9 @@ type rowRange struct{ from, to int64 }
 // excludedRows returns rows of the worker's row group that the consumer would drop, in order of their starts.
 func (w *worker) excludedRows() []rowRange {
 	s, whole := w.scanner, []rowRange{{0, w.group.rows}}
+	if s.ids != nil {
+		return s.unwantedRows(w.morsel)
+	}
 	var excluded []rowRange
 	for _, bound := range s.bounds {
 		z := s.dataset.zoneOf(w.morsel, bound.Field)

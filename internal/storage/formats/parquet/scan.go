@@ -30,6 +30,8 @@ type scanner struct {
 	members map[int]platforms.Members
 	bounds  []platforms.Bound
 	top     *platforms.Top
+	withIDs bool
+	ids     []int64
 	morsels []morsel
 	taken   atomic.Int64
 
@@ -45,15 +47,16 @@ func (d *dataset) Scan(_ context.Context, files []int, request platforms.ScanReq
 		}
 	}
 	s := &scanner{dataset: d, fields: request.Fields, members: request.Members, bounds: request.Bounds, top: request.Top}
+	s.withIDs, s.ids = request.WithIDs, request.IDs
 	for _, i := range files {
 		for j, group := range d.files[i].groups {
 			m := morsel{file: i, group: j, rows: group.rows}
-			if d.mayMatch(m, request.Bounds) {
+			if d.mayMatch(m, request.Bounds) && (s.ids == nil || len(s.wantedIn(m)) > 0) {
 				s.morsels = append(s.morsels, m)
 			}
 		}
 	}
-	if workers := runtime.GOMAXPROCS(0); workers > 1 {
+	if workers := runtime.GOMAXPROCS(0); workers > 1 && s.ids == nil {
 		s.sliceLast(2*workers - 1)
 	}
 	for i := range s.morsels {
@@ -95,6 +98,9 @@ func (s *scanner) take() (morsel, bool) {
 func (s *scanner) NewWorker() platforms.MorselReader {
 	w := &worker{scanner: s, columns: make([]columnReader, len(s.fields))}
 	w.batch.Columns = make([]*vector.Vector, len(s.fields))
+	if s.withIDs {
+		w.batch.Columns, w.ids = append(w.batch.Columns, nil), vector.New(operators.BigInt)
+	}
 	for i, field := range s.fields {
 		w.columns[i].typ, w.columns[i].members = s.dataset.fields[field].Type, s.members[field]
 	}

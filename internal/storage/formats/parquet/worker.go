@@ -23,6 +23,7 @@ type worker struct {
 	leaves     []*leafReader
 	prefetcher prefetcher
 	batch      vector.Batch
+	ids        *vector.Vector // nil unless the scan wants them
 
 	file      *file
 	contents  formats.Contents
@@ -35,7 +36,7 @@ type worker struct {
 
 func (w *worker) Next(ctx context.Context) (*vector.Batch, int, error) {
 	batch, morsel, err := w.advance(ctx, false)
-	for i := 0; i < len(w.columns) && err == nil; i++ {
+	for i := 0; i < len(w.batch.Columns) && err == nil; i++ {
 		batch.Columns[i], err = w.Load(i, nil)
 	}
 	if err != nil {
@@ -50,6 +51,9 @@ func (w *worker) NextLazy(ctx context.Context) (*vector.Batch, int, error) {
 }
 
 func (w *worker) Load(column int, rows []int32) (*vector.Vector, error) {
+	if column == len(w.columns) {
+		return w.batchIDs(), nil
+	}
 	v, err := w.load(column, rows)
 	if err != nil {
 		field := w.scanner.dataset.fields[w.scanner.fields[column]]
@@ -145,7 +149,7 @@ func (w *worker) startMorsel(ctx context.Context, m morsel) (err error) {
 		return nil
 	}
 	w.row = m.from
-	if len(w.columns) == 0 {
+	if len(w.batch.Columns) == 0 {
 		w.batchRows = countRows
 		return nil
 	}
@@ -190,7 +194,11 @@ func (w *worker) openFile(ctx context.Context, f *file) error {
 	w.file, w.contents, w.leaves = f, contents, w.leaves[:0]
 	for i, field := range w.scanner.fields {
 		column := &w.columns[i]
-		column.leaves = column.bind(f.columns[field], column.leaves[:0])
+		source := f.columns[field]
+		if column.isOnlyTestedForNull() && f.hasNoNulls(source) {
+			source = &node{typ: column.typ, constant: anyValueOf(column.typ)}
+		}
+		column.leaves = column.bind(source, column.leaves[:0])
 		w.leaves = append(w.leaves, column.leaves...)
 	}
 	return nil

@@ -123,7 +123,7 @@ func (s *Scan) CutOff(columns []int, cutoff *Cutoff) {
 	}
 }
 
-// OnlyMembers says which parts of a nested column are read. With nil, all are.
+// OnlyMembers says which parts of a column are read, as [platforms.ScanRequest] does. With nil, all are.
 func (s *Scan) OnlyMembers(column int, members platforms.Members) {
 	field := s.request.Fields[column]
 	if members == nil || lo.Count(s.request.Fields, field) > 1 {

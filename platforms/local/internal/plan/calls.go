@@ -88,7 +88,11 @@ func (p *prepared) addAggregateCall(call operators.AggregateCall) (reduce.Call, 
 	if members, terms := comparedMembers(call); members != nil {
 		return p.addByMembers(call, members, terms)
 	}
-	prepared, err := p.addCall(call.Func, call.Args, call.Filter, call.Column.Type)
+	args := call.Args
+	if (call.Func == operators.Sum || call.Func == operators.Avg) && !call.Distinct && len(call.Order) == 0 {
+		args = []operators.Expr{eval.AsSummand(args[0])}
+	}
+	prepared, err := p.addCall(call.Func, args, call.Filter, call.Column.Type)
 	prepared.Distinct, prepared.Order = call.Distinct, p.addOrder(call.Order)
 	return prepared, err
 }

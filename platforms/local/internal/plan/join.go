@@ -84,7 +84,19 @@ func (c *compiler) buildsLeft(n *operators.Join) bool {
 	}
 	left, leftKnown := c.estimates[n.Left]
 	right, rightKnown := c.estimates[n.Right]
-	return leftKnown && rightKnown && left < right
+	if !leftKnown || !rightKnown {
+		return false
+	}
+	// Groups are estimated as many as their rows only when nothing is known of the keys. Usually they are far fewer.
+	return left < right || left == right && isGrouped(n.Left) && !isGrouped(n.Right)
+}
+
+func isGrouped(n operators.Node) bool {
+	if project, ok := n.(*operators.Project); ok {
+		return isGrouped(project.Input)
+	}
+	_, ok := n.(*operators.Aggregate)
+	return ok
 }
 
 func (c *compiler) joinSide(input *joinInput, carried operators.ColumnMask, place string) join.Side {

@@ -8,10 +8,11 @@ import (
 	"github.com/wayang/wayang/platforms"
 )
 
-// memberUses has the parts that a graph reads of its nested columns. A column that is not there is never read.
+// memberUses has the parts that a graph reads of its columns. A column that is not there is never read, and one
+// with no parts is only tested for NULL.
 type memberUses map[operators.ColumnID]platforms.Members
 
-// membersOf returns the parts of a nested column that are read, or nil for all.
+// membersOf returns the parts of a column that are read, or nil for all.
 func (c *compiler) membersOf(column operators.Column) platforms.Members {
 	if c.members != nil {
 		return c.members[column.ID]
@@ -42,17 +43,37 @@ func (u memberUses) noteNode(n operators.Node, analysis *operators.Analysis) {
 	case *operators.Filter, *operators.Join:
 		u.noteAll(operators.Evaluated(n))
 	case *operators.Aggregate:
-		u.noteAll(operators.Evaluated(n))
 		u.noteWhole(n.Keys)
 		for _, call := range n.Calls {
-			for _, key := range call.Order {
-				u.note(key.Column.Ref(), nil)
-			}
+			u.noteCall(call)
 		}
 	default:
 		for _, input := range n.Inputs() {
 			u.noteWhole(analysis.Reads(n).Among(input.Columns()))
 		}
+	}
+}
+
+func (u memberUses) noteCall(call operators.AggregateCall) {
+	if call.Func == operators.Count && len(call.Args) == 1 && !call.Distinct {
+		u.noteNullTest(call.Args[0])
+	} else {
+		u.noteAll(call.Args)
+	}
+	if call.Filter != nil {
+		u.note(call.Filter, nil)
+	}
+	for _, key := range call.Order {
+		u.note(key.Column.Ref(), nil)
+	}
+}
+
+// noteNullTest records that an expression is read only to see whether it is NULL.
+func (u memberUses) noteNullTest(e operators.Expr) {
+	if e.Type().IsNested() {
+		u.note(e, nil)
+	} else {
+		u.note(e, platforms.Members{})
 	}
 }
 
@@ -75,6 +96,10 @@ func (u memberUses) note(e operators.Expr, parts platforms.Members) {
 			parts = unionOf(before, parts)
 		}
 		u[ref.Column.ID] = parts
+		return
+	}
+	if args, ok := operators.AsCall(e, operators.IsNull); ok {
+		u.noteNullTest(args[0])
 		return
 	}
 	if args, ok := operators.AsCall(e, "cardinality"); ok {

@@ -61,8 +61,9 @@ type compiler struct {
 	top       map[operators.Node]int64 // how many of its first rows a limit wants of a node
 	shared    map[operators.Node]*held
 	roots     []operators.Projection
-	members   memberUses // once a scan has asked
-	loop      *loop      // whose body this is, if any
+	members   memberUses                  // once a scan has asked
+	rowIDs    map[operators.ColumnID]bool // the columns in which scans give the ids of their rows
+	loop      *loop                       // whose body this is, if any
 }
 
 // stream is a compiled node.
@@ -77,6 +78,7 @@ func newCompiler(env flow.Env, estimates map[operators.Node]float64, roots ...op
 		env: env, estimates: estimates, roots: roots,
 		bound: map[*operators.Placeholder]flow.Flow{}, needed: map[operators.Node]operators.ColumnMask{},
 		readers: map[operators.Node]int{}, top: map[operators.Node]int64{}, shared: map[operators.Node]*held{},
+		rowIDs: map[operators.ColumnID]bool{},
 	}
 	nodes := make([]operators.Node, len(roots))
 	for i, root := range roots {
@@ -172,6 +174,9 @@ func (c *compiler) operator(n operators.Node) (stream, error) {
 	case *operators.Aggregate:
 		if summarized := c.summarized(n); summarized != nil {
 			return c.replacement(n, summarized, n.Input)
+		}
+		if narrowed, below := c.withDecimalKeys(n); narrowed != nil {
+			return c.replacement(n, narrowed, below)
 		}
 		return c.aggregate(n)
 	case *operators.GroupingSets:

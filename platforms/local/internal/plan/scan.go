@@ -11,24 +11,37 @@ import (
 )
 
 func (c *compiler) scan(n *operators.Scan) (stream, error) {
-	source, err := SourceOf(n.Table)
+	s := stream{columns: c.output(n), origins: origins{}}
+	scan, err := c.newScan(n, s.columns)
 	if err != nil {
 		return stream{}, err
 	}
-	s := stream{columns: c.output(n), origins: origins{}}
-	fields, find := make([]int, len(s.columns)), operators.Finder(n.Cols)
-	for i, column := range s.columns {
-		fields[i] = n.Fields[find(column.ID)]
-	}
-	scan := flow.NewScan(c.env, source, fields, s.columns)
 	for i, column := range s.columns {
 		s.origins[column.ID] = []origin{{scan, i}}
-		if column.Type.IsNested() {
-			scan.OnlyMembers(i, c.membersOf(column))
-		}
 	}
 	s.flow = scan.Run
 	return s, nil
+}
+
+// newScan returns the scan of some of a node's columns. The last may be the id of each row.
+func (c *compiler) newScan(n *operators.Scan, columns []operators.Column) (*flow.Scan, error) {
+	source, err := SourceOf(n.Table)
+	if err != nil {
+		return nil, err
+	}
+	stored := slices.DeleteFunc(slices.Clone(columns), func(column operators.Column) bool { return c.rowIDs[column.ID] })
+	fields, find := make([]int, len(stored)), operators.Finder(n.Cols)
+	for i, column := range stored {
+		fields[i] = n.Fields[find(column.ID)]
+	}
+	scan := flow.NewScan(c.env, source, fields, columns)
+	for i, column := range stored {
+		scan.OnlyMembers(i, c.membersOf(column))
+	}
+	if len(stored) < len(columns) {
+		scan.WithIDs()
+	}
+	return scan, nil
 }
 
 // scanOf returns the scan that a node was compiled to, if the stream's consumer is the only one; or else nil.

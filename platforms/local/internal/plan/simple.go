@@ -82,6 +82,9 @@ func (c *compiler) wantTop(n operators.Node, rows int64) {
 }
 
 func (c *compiler) limit(n *operators.Limit) (stream, error) {
+	if top := c.worthFetching(n); top != nil {
+		return c.fetchLate(top)
+	}
 	if n.Count > 0 && n.Offset <= math.MaxInt64-n.Count {
 		c.wantTop(n.Input, n.Offset+n.Count)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/wayang/wayang/internal/compute/bounds"
 	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/local/internal/flow"
 	"github.com/wayang/wayang/platforms/local/internal/order"
 	"github.com/wayang/wayang/platforms/local/internal/reduce"
@@ -143,6 +144,34 @@ func sameKey(a, b operators.SortKey) bool {
 	return a.Column.ID == b.Column.ID && a.Descending == b.Descending && a.NullsFirst == b.NullsFirst
 }
 
+// isCheapToRepeat reports whether computing a node's rows a second time costs less than holding them. They must be
+// some columns of some rows of local Parquet files, which are the sources that can fetch.
+func (c *compiler) isCheapToRepeat(n operators.Node) bool {
+	if c.readers[n] > 1 || slices.ContainsFunc(operators.Evaluated(n), mustRunOnce) {
+		return false
+	}
+	switch n := n.(type) {
+	case *operators.Filter:
+		return c.isCheapToRepeat(n.Input)
+	case *operators.Project:
+		return c.isCheapToRepeat(n.Input)
+	case *operators.Scan:
+		columnar, isFetcher := n.Table.Handle.(platforms.Fetcher)
+		files, areFiles := n.Table.Handle.(platforms.FileSource)
+		return isFetcher && columnar.CanFetch() && areFiles && files.Local()
+	default:
+		return false
+	}
+}
+
+// mustRunOnce reports whether e may give another value each time, or calls a program's function.
+func mustRunOnce(e operators.Expr) bool {
+	return operators.Volatile(e) || operators.Contains(e, func(e operators.Expr) bool {
+		call, ok := e.(*operators.Call)
+		return ok && call.Go != nil
+	})
+}
+
 // totals computes a window whose calls are all totals without a sort: it joins each row to its partition's group.
 func (c *compiler) totals(n *operators.Window) (stream, error) {
 	groups := operators.Distinct(n.Input, n.Partition)
@@ -163,7 +192,9 @@ func (c *compiler) totals(n *operators.Window) (stream, error) {
 		}
 		matches = append(matches, operators.Predicate(equality, key.Ref(), item.Column.Ref()))
 	}
-	c.readers[n.Input]++
+	if !c.isCheapToRepeat(n.Input) {
+		c.readers[n.Input]++
+	}
 	joined := &operators.Join{Meta: n.Meta, Left: n.Input, Right: renamed, On: operators.AllOf(matches...)}
 	return c.replacement(n, joined, n.Input)
 }

@@ -199,6 +199,8 @@ func (s *exactSums) result(call *Call, dst *vector.Vector, groups []int32) error
 			dst.AppendNull()
 		case call.Func == operators.Avg:
 			appendNumber(dst, mean(s.number(g), s.states[g].count))
+		case call.Result.Kind == operators.KindNumeric:
+			appendNumber(dst, s.number(g))
 		case fits && isNarrow && dst.Layout == vector.Ints:
 			dst.AppendInt(narrow)
 		case fits && call.Result.Kind == operators.KindDecimal && total.Fits(operators.MaxPrecision):
