@@ -32,14 +32,18 @@ func prepareHeap(budget int64) {
 	if budget < ampleBudget || os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	time.AfterFunc(trivialJob, func() { heapPrepared.Do(growHeap) })
+	heapPrepared.Do(func() {
+		percent := debug.SetGCPercent(-1) // so that one collection does
+		time.AfterFunc(trivialJob, func() {
+			growHeap()
+			debug.SetGCPercent(percent)
+		})
+	})
 }
 
 // growHeap allocates through builders since they do not clear their memory, which would touch every page. The advice
 // stays with the addresses once the collector has freed them for other uses.
 func growHeap() {
-	percent := debug.SetGCPercent(-1) // so that one collection does
-	defer debug.SetGCPercent(percent)
 	ballast.Grow(ballastBytes)
 	var extent strings.Builder
 	extent.Grow(hugeBytes)

@@ -72,7 +72,7 @@ func (r *leafReader) readPresence(done, n int) (mask vector.Bitmap, present int,
 
 // findPicks notes where the values of some rows lie among those that a mask, which starts at a row, calls for.
 func (r *leafReader) findPicks(rows []int32, first int, mask vector.Bitmap) {
-	r.picks = r.picks[:0]
+	picks, placed := r.picks[:0], r.placed // in variables, since each store to a field would pass a write barrier
 	word, before := 0, 0
 	for _, row := range rows {
 		at := int(row) - first
@@ -85,8 +85,9 @@ func (r *leafReader) findPicks(rows []int32, first int, mask vector.Bitmap) {
 			}
 			at = before + bits.OnesCount64(mask[word]&(1<<(at&63)-1))
 		}
-		r.picks, r.placed = append(r.picks, int32(at)), append(r.placed, row)
+		picks, placed = append(picks, int32(at)), append(placed, row)
 	}
+	r.picks, r.placed = picks, placed
 }
 
 // seek moves to the page that has the next row, by the headers alone.

@@ -27,10 +27,11 @@ func (r *valueReader) pick(n int, picks []int32) (err error) {
 	if streamed {
 		return r.pickStreamed(r.large.stream, n, picks)
 	}
+	codes := r.codes
 	for i, at := range picks {
-		r.codes[i] = r.codes[at]
+		codes[i] = codes[at]
 	}
-	r.codes = r.codes[:len(picks)]
+	r.codes = codes[:len(picks)]
 	return r.appendCodes()
 }
 
