@@ -38,6 +38,8 @@ type Options struct {
 	Seen func(operators.Node) (rows float64, ok bool)
 	// Resident, if not nil, reports whether a table's rows must stay on its platform.
 	Resident func(*operators.Table) (bool, error)
+	// Statistics, if not nil, is called in place of the catalog's own method.
+	Statistics func(platforms.Catalog, *operators.Table) (*platforms.Statistics, error)
 }
 
 // knowledge is what all plans of one job share.
@@ -71,12 +73,15 @@ type planner struct {
 
 // Optimize plans the graph under the given [operators.Output] and [operators.Write] nodes. It stops as soon as ctx ends.
 func Optimize(ctx context.Context, roots []operators.Node, options Options) (*Plan, error) {
-	known := &knowledge{
+	return newKnowledge().optimize(ctx, roots, options)
+}
+
+func newKnowledge() *knowledge {
+	return &knowledge{
 		statistics: map[*operators.Table]*platforms.Statistics{}, verdicts: map[question]error{},
 		types: map[operators.Node][]operators.Column{},
 		down:  map[string]bool{}, probed: map[*operators.Table]bool{}, resident: map[*operators.Table]bool{},
 	}
-	return known.optimize(ctx, roots, options)
 }
 
 func (k *knowledge) optimize(ctx context.Context, roots []operators.Node, options Options) (*Plan, error) {
@@ -182,7 +187,10 @@ func (p *planner) statisticsOf(table *operators.Table) *platforms.Statistics {
 		return statistics
 	}
 	if i, err := p.find(table.Platform); err == nil {
-		if catalog, ok := p.Platforms[i].(platforms.Catalog); ok {
+		catalog, hasTables := p.Platforms[i].(platforms.Catalog)
+		if hasTables && p.Statistics != nil {
+			statistics, _ = p.Statistics(catalog, table)
+		} else if hasTables {
 			statistics, _ = catalog.Statistics(p.ctx, table)
 		}
 	}

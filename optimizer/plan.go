@@ -18,6 +18,7 @@ type Plan struct {
 	written   []operators.Node // the graph as it was given
 	rewritten []operators.Node // and as it was before reducing
 	placement *placement
+	options   Options // only of a plan that comes of a [Template], and so has no planner
 }
 
 // Stage is a maximal piece of the graph on one platform, with one root.
@@ -41,6 +42,9 @@ type Estimate = estimate.Interval
 // Without plans the job again, for when a platform turns out to be down. It fails if the job needs that platform.
 func (plan *Plan) Without(ctx context.Context, platform string) (*Plan, error) {
 	p := plan.planner
+	if p == nil && plan.written != nil {
+		p = &planner{Options: plan.options, knowledge: newKnowledge()}
+	}
 	if p == nil || platform == p.On {
 		return nil, fmt.Errorf("the job must run on %s", platform)
 	}

@@ -90,7 +90,7 @@ func (c *Compilation) planWithCounts(roots []operators.Node, options optimizer.O
 	const share, allowance, mostTriedAlone = 0.1, 20 * time.Millisecond, 16
 	counts := slices.DeleteFunc(slices.Clone(roots), func(root operators.Node) bool { return !isCount(root) })
 	roots = slices.DeleteFunc(slices.Clone(roots), isCount)
-	best, err := optimizer.Optimize(c.ctx, roots, options)
+	best, err := c.planOrReuse(roots, options)
 	if err != nil || len(counts) == 0 {
 		return best, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
+	"github.com/wayang/wayang/internal/base/memo"
 	"github.com/wayang/wayang/internal/base/suggest"
 	"github.com/wayang/wayang/internal/job/catalog"
 	"github.com/wayang/wayang/internal/job/pgcatalog"
@@ -36,6 +37,7 @@ func NewEnvironment() Environment {
 type Settings struct {
 	Planning   optimizer.Options
 	Memory     *platforms.Budget
+	Kept       *memo.Cache
 	History    string
 	SpillDir   string
 	Openers    map[string]platforms.Opener           // by URL scheme

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/wayang/wayang/internal/base/memo"
 	"github.com/wayang/wayang/internal/base/withhold"
 	"github.com/wayang/wayang/internal/job/executor"
 	"github.com/wayang/wayang/internal/storage/files"
@@ -42,6 +43,9 @@ func (e *Environment) newRun(ctx context.Context) *run {
 	}
 	for scheme, open := range e.Stores {
 		r.files.AddStore(scheme, open)
+	}
+	if e.Kept != nil {
+		ctx = memo.With(ctx, e.Kept)
 	}
 	warn, report := e.Warn, e.Report
 	if e.grants != nil {

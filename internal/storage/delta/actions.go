@@ -9,6 +9,7 @@ import (
 
 	"github.com/goccy/go-json" // which reads a long log several times as fast as encoding/json
 
+	"github.com/wayang/wayang/internal/base/memo"
 	"github.com/wayang/wayang/platforms"
 )
 
@@ -83,22 +84,39 @@ type namedFile struct {
 }
 
 // cached returns a part of a log file, which it reads only once.
-func (t *table) cached(file platforms.StoreEntry, part string, read func() ([]action, error)) ([]action, error) {
+func (t *table) cached(
+	ctx context.Context, file platforms.StoreEntry, part string, read func() ([]action, error),
+) ([]action, error) {
 	key := [...]string{file.Path, file.Version, part}
 	known, ok := t.parsed.Load(key)
 	if ok {
 		return known.([]action), nil
 	}
-	actions, err := read()
+	actions, err := memo.Keep(ctx, "delta log "+part, t.root.File(file).Stamp(ctx), func() ([]action, int64, error) {
+		actions, err := read()
+		return actions, sizeOfActions(actions, file), err
+	})
 	if err == nil {
 		t.parsed.Store(key, actions)
 	}
 	return actions, err
 }
 
+// sizeOfActions estimates their memory. A checkpoint is compressed, so its own size says little.
+func sizeOfActions(actions []action, file platforms.StoreEntry) int64 {
+	const bytesOfAnAction = 768
+	size := file.Size + int64(len(actions))*bytesOfAnAction
+	for _, a := range actions {
+		if a.Add != nil && a.Add.Stats != nil {
+			size += int64(len(*a.Add.Stats))
+		}
+	}
+	return size
+}
+
 // readJSON returns the actions of a commit file, or of a checkpoint in JSON.
 func (t *table) readJSON(ctx context.Context, file platforms.StoreEntry) ([]action, error) {
-	return t.cached(file, "", func() ([]action, error) {
+	return t.cached(ctx, file, "", func() ([]action, error) {
 		data, err := t.root.ReadEntry(ctx, file)
 		if err != nil {
 			return nil, err

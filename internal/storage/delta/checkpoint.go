@@ -36,7 +36,7 @@ func (t *table) readCheckpoint(ctx context.Context, files []platforms.StoreEntry
 		if path.Ext(file.Path) == ".json" {
 			return t.readJSON(ctx, file)
 		}
-		return t.cached(file, string(wanted), func() ([]action, error) {
+		return t.cached(ctx, file, string(wanted), func() ([]action, error) {
 			return readParquet(ctx, t.root.At(file.Path), wanted)
 		})
 	}

@@ -49,6 +49,13 @@ func (Store) Stat(_ context.Context, name string) (platforms.StoreEntry, error) 
 
 // List follows symbolic links. A link that leads nowhere is listed as a file, which fails if it is read.
 func (Store) List(_ context.Context, folder string) ([]platforms.StoreEntry, error) {
+	return list(folder, true)
+}
+
+// Names is [Store.List] that may leave out sizes and versions, which cost a system call for each file.
+func Names(folder string) ([]platforms.StoreEntry, error) { return list(folder, false) }
+
+func list(folder string, described bool) ([]platforms.StoreEntry, error) {
 	children, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, cause(err)
@@ -56,6 +63,10 @@ func (Store) List(_ context.Context, folder string) ([]platforms.StoreEntry, err
 	entries := make([]platforms.StoreEntry, 0, len(children))
 	for _, child := range children {
 		name := path.Join(folder, child.Name())
+		if !described && (child.IsDir() || child.Type().IsRegular()) {
+			entries = append(entries, platforms.StoreEntry{Path: name, Folder: child.IsDir()})
+			continue
+		}
 		info, err := os.Stat(name)
 		switch {
 		case err == nil:

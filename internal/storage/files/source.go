@@ -57,6 +57,15 @@ func describe(s *source) *operators.Table {
 	return described
 }
 
+// Stamp returns a text that stands for the rows of a table of plain files in any job, or "" if there is none.
+func Stamp(t *operators.Table) string {
+	s, ok := t.Handle.(*source)
+	if !ok {
+		return ""
+	}
+	return s.Stamp
+}
+
 // Guessed reports whether a table is of files that may contradict what was guessed from a sample of them.
 func Guessed(t *operators.Table) bool {
 	s, ok := t.Handle.(*source)

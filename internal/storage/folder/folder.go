@@ -160,13 +160,14 @@ func (l *listing) open(
 	inFiles.Types = maps.Clone(options.Types)
 	maps.DeleteFunc(inFiles.Types, func(name string, _ operators.Type) bool { return isKey(name) })
 	inFiles.Copies = slices.DeleteFunc(slices.Clone(options.Copies), func(c operators.ColumnCopy) bool { return isKey(c.Of) })
-	dataset, err := l.fileType.Open(ctx, files, inFiles)
+	stamp := stampOf(ctx, l.fileType, files, inFiles)
+	dataset, err := openDataset(ctx, l.fileType, files, inFiles, stamp)
 	if err != nil {
 		return nil, err
 	}
 	s := &table.Snapshot{
 		Place: p, Dataset: dataset, Fields: slices.Clone(dataset.Fields()),
-		Partitions: map[int]*table.Partition{}, Warnings: l.warnings, Stored: files, Type: l.fileType,
+		Partitions: map[int]*table.Partition{}, Warnings: l.warnings, Stored: files, Type: l.fileType, Stamp: stamp,
 	}
 	for _, file := range l.files {
 		s.Files = append(s.Files, table.File{StoreEntry: file, Immutable: commitOf(file.Path) != ""})
@@ -244,7 +245,7 @@ func (l *listing) addCopies(s *table.Snapshot, key *partitionKey, copies []opera
 // Tables returns the path of each table in a folder, by name: its subfolders, and its files of known formats, without
 // their extensions. Where two would have one name, each keeps its extension. The paths keep any credentials.
 func Tables(ctx context.Context, p place.Place) (map[string]string, error) {
-	entries, err := p.Store.List(ctx, p.Path)
+	entries, err := p.Names(ctx, p.Path)
 	if err != nil {
 		return nil, explain(ctx, p, p.Path, err)
 	}

@@ -54,6 +54,6 @@ func refuseForeignOwner(ctx context.Context, p place.Place, folder string) error
 	if owner == folder {
 		return nil
 	}
-	entries, _ := p.Store.List(ctx, owner) // the user may have no right to it
+	entries, _ := p.Names(ctx, owner) // the user may have no right to it
 	return refuseForeignTable(ctx, p, owner, entries)
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/wayang/wayang/internal/base/memo"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/vector"
@@ -15,6 +16,9 @@ import (
 type Format struct {
 	// Open finds the columns of one or more files, which are matched by name.
 	Open func(ctx context.Context, files []File, options operators.ReadOptions) (Dataset, error)
+	// Reopen, which may be nil, gives a dataset that Open returned other files to read, with the same names and bytes.
+	// It does not change that dataset, and the two may be used at once.
+	Reopen func(opened Dataset, files []File) Dataset
 	// NewEncoder starts a file. By now the options name their compression.
 	NewEncoder func(w io.Writer, fields []operators.Field, options operators.WriteOptions) (Encoder, error)
 }
@@ -26,6 +30,17 @@ type File struct {
 	Open func(ctx context.Context) (Contents, error)
 	// Remote says that a read costs a round trip, so that a few large ones beat many small ones.
 	Remote bool
+	// Stamper may be nil. See [File.Stamp].
+	Stamper func() string
+}
+
+// Stamp returns a text that stands for the file's name and bytes in any job. It returns "" if there is none, or if the
+// job has no cache and so no use for one.
+func (f File) Stamp(ctx context.Context) string {
+	if f.Stamper == nil || !memo.Keeps(ctx) {
+		return ""
+	}
+	return f.Stamper()
 }
 
 // Contents is an open [File]. ReadAt may be called concurrently, and on a remote store each call is a request.

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 
+	"github.com/wayang/wayang/internal/base/memo"
 	"github.com/wayang/wayang/internal/storage/lake"
 	"github.com/wayang/wayang/internal/storage/place"
 )
@@ -117,13 +119,12 @@ func (t *table) readList(ctx context.Context, v *version, s *snapshot) ([]*manif
 	case s.ManifestList == "":
 		return describeManifests(ctx, v, s)
 	}
-	return parseFile(ctx, v, s.ManifestList, "manifest list", func(data []byte) ([]*manifest, error) {
-		manifests, err := parseManifestList(data)
+	return parseFile(ctx, v, s.ManifestList, "manifest list", func(list avroFile[manifest]) ([]*manifest, error) {
 		files, _ := s.total("total-data-files")
-		if err == nil && len(manifests) == 0 && files > 0 { // it was cut off after its header
-			err = errors.New("it is empty, but its snapshot has files")
+		if len(list.records) == 0 && files > 0 { // it was cut off after its header
+			return nil, errors.New("it is empty, but its snapshot has files")
 		}
-		return manifests, err
+		return withCounts(list.records), nil
 	})
 }
 
@@ -131,10 +132,9 @@ func (t *table) readList(ctx context.Context, v *version, s *snapshot) ([]*manif
 func describeManifests(ctx context.Context, v *version, s *snapshot) ([]*manifest, error) {
 	var manifests []*manifest
 	for _, path := range s.Manifests {
-		m, err := parseFile(ctx, v, path, "manifest", func(data []byte) (*manifest, error) {
-			_, header, err := readAvro[struct{}](data)
-			specID, _ := strconv.Atoi(string(header["partition-spec-id"])) // the first spec, if it does not say
-			return &manifest{Path: path, SpecID: specID, AddedSnapshotID: s.ID}, err
+		m, err := parseFile(ctx, v, path, "manifest", func(file avroFile[struct{}]) (*manifest, error) {
+			specID, _ := strconv.Atoi(string(file.header["partition-spec-id"])) // the first spec, if it does not say
+			return &manifest{Path: path, SpecID: specID, AddedSnapshotID: s.ID}, nil
 		})
 		if err != nil {
 			return nil, err
@@ -167,23 +167,53 @@ func (t *table) readManifest(ctx context.Context, v *version, m *manifest) ([]*e
 	if len(m.KeyMetadata) > 0 {
 		return nil, t.wrap(errEncrypted)
 	}
-	return parseFile(ctx, v, m.Path, "manifest", func(data []byte) ([]*entry, error) { return parseManifest(m, data) })
+	return parseFile(ctx, v, m.Path, "manifest", func(file avroFile[entry]) ([]*entry, error) {
+		return liveEntries(m, file.records)
+	})
 }
 
-// parseFile reads a file of metadata, which is of the given kind.
-func parseFile[T any](ctx context.Context, v *version, uri, kind string, parse func([]byte) (T, error)) (T, error) {
+// avroFile is what a file of metadata holds. Its size is that of its stored bytes.
+type avroFile[R any] struct {
+	records []*R
+	header  map[string][]byte
+	size    int64
+}
+
+// parseFile reads a file of metadata, which is of the given kind. Jobs share what they have decoded, so parse gets
+// copies of the records. It may set their fields, but not change what those refer to.
+func parseFile[R, T any](ctx context.Context, v *version, uri, kind string, parse func(avroFile[R]) (T, error)) (T, error) {
 	var parsed T
-	file, err := v.find(ctx, uri)
+	at, err := v.find(ctx, uri)
 	if err != nil {
 		return parsed, err
 	}
-	data, err := readFile(ctx, file)
+	corrupt := func(err error) error { return at.Wrap(at.Path, fmt.Errorf("the %s is corrupt: %w", kind, err)) }
+	file, err := lake.OpenFile(ctx, at)
 	if err != nil {
 		return parsed, err
 	}
-	parsed, err = parse(data)
+	decoded, err := memo.Keep(ctx, reflect.TypeFor[R]().String(), file.Stamp(ctx), func() (avroFile[R], int64, error) {
+		data, err := readPart(ctx, file, 0, file.Size)
+		if err != nil {
+			return avroFile[R]{}, 0, err
+		}
+		records, header, err := readAvro[R](data)
+		if err != nil {
+			return avroFile[R]{}, 0, corrupt(err)
+		}
+		const bytesOfARecord, expansion = 512, 16 // the statistics of columns compress well
+		return avroFile[R]{records, header, file.Size}, int64(len(records))*bytesOfARecord + expansion*file.Size, nil
+	})
 	if err != nil {
-		return parsed, file.Wrap(file.Path, fmt.Errorf("the %s is corrupt: %w", kind, err))
+		return parsed, err
+	}
+	decoded.records = slices.Clone(decoded.records)
+	for i, record := range decoded.records {
+		decoded.records[i] = new(*record)
+	}
+	parsed, err = parse(decoded)
+	if err != nil {
+		return parsed, corrupt(err)
 	}
 	return parsed, nil
 }

@@ -103,12 +103,8 @@ func (f *contentFile) checkReadable() error {
 	}
 }
 
-// parseManifest returns the entries of the files that the table holds, with what they inherit from the manifest.
-func parseManifest(m *manifest, data []byte) ([]*entry, error) {
-	entries, _, err := readAvro[entry](data)
-	if err != nil {
-		return nil, err
-	}
+// liveEntries returns the entries of the files that the table holds, with what they inherit from the manifest.
+func liveEntries(m *manifest, entries []*entry) ([]*entry, error) {
 	nextRowID := m.FirstRowID
 	var live []*entry
 	for _, e := range entries {

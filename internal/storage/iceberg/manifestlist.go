@@ -48,14 +48,14 @@ type summary struct {
 	Upper        *string `avro:"upper_bound"`
 }
 
-func parseManifestList(data []byte) ([]*manifest, error) {
-	manifests, _, err := readAvro[manifest](data)
+// withCounts takes the counts of files from under their older names, where a writer has used those.
+func withCounts(manifests []*manifest) []*manifest {
 	for _, m := range manifests {
 		m.AddedFiles = cmp.Or(m.AddedFiles, m.AddedDataFiles)
 		m.ExistingFiles = cmp.Or(m.ExistingFiles, m.ExistingDataFiles)
 		m.DeletedFiles = cmp.Or(m.DeletedFiles, m.DeletedDataFiles)
 	}
-	return manifests, err
+	return manifests
 }
 
 func manifestListType(formatVersion int) object {

@@ -183,6 +183,14 @@ func (p Place) readEntry(ctx context.Context, entry platforms.StoreEntry) ([]byt
 	return data, err
 }
 
+// Names is the store's List for a caller that needs only paths, and which of them are folders. It costs less.
+func (p Place) Names(ctx context.Context, folder string) ([]platforms.StoreEntry, error) {
+	if _, isDisk := p.Store.(disk.Store); isDisk {
+		return disk.Names(folder)
+	}
+	return p.Store.List(ctx, folder)
+}
+
 // SwapFile replaces the given version of a small file, or with an empty version creates the file if it is absent.
 // Otherwise it fails with [platforms.ErrFileChanged].
 func (p Place) SwapFile(ctx context.Context, path, version string, data []byte) error {

@@ -56,6 +56,8 @@ func (v *Versions) Hold(p Place, base string, entries []platforms.StoreEntry) ([
 		files[i] = p.File(entries[i])
 		if held.pin != nil {
 			files[i].Open = func(context.Context) (formats.Contents, error) { return held.pin.Open() }
+			pinned := entries[i]
+			files[i].Stamper = sync.OnceValue(func() string { return p.stamp(pinned, held.pin) })
 		}
 	}
 	return files, nil
@@ -114,6 +116,7 @@ func (p Place) Files(entries []platforms.StoreEntry) []formats.File {
 func (p Place) File(entry platforms.StoreEntry) formats.File {
 	return formats.File{
 		Name: p.Name(entry.Path), Size: entry.Size, Remote: !p.Local(),
-		Open: func(ctx context.Context) (formats.Contents, error) { return p.Open(ctx, entry) },
+		Open:    func(ctx context.Context) (formats.Contents, error) { return p.Open(ctx, entry) },
+		Stamper: func() string { return p.stamp(entry, nil) },
 	}
 }

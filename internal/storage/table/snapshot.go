@@ -28,6 +28,8 @@ type Snapshot struct {
 	// Stored has the bytes of each file, and Type is their format. Only a plain folder sets them.
 	Stored []formats.File
 	Type   *filetype.Type
+	// Stamp stands for the names and bytes of the files, and how they are read. It is empty unless the job has a cache.
+	Stamp string
 
 	mu         sync.Mutex
 	statistics *platforms.Statistics // once asked for

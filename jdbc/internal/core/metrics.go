@@ -63,6 +63,10 @@ func (s *Server) Metrics() []byte {
 		declare(name, kind, help)
 		sample(name, value)
 	}
+	cached, hits, misses := s.wayang.MetadataCacheUse()
+	single("wayang_cache_bytes", "gauge", "Bytes of footers, schemas, statistics and plans that are kept.", cached)
+	single("wayang_cache_hits_total", "counter", "Those that were found kept.", hits)
+	single("wayang_cache_misses_total", "counter", "Those that had to be worked out.", misses)
 	c := &s.counters
 	s.mu.Lock()
 	single("wayang_sockets", "gauge", "Open sockets.", s.sockets.used)

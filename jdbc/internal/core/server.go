@@ -51,7 +51,8 @@ func New(wc *wayang.Context, config Config) (*Server, error) {
 	if wc == nil {
 		return nil, errors.New("a server needs a context")
 	}
-	wc = wc.With(wayang.WithPaths(false))
+	const mostCached, cachedShare = 256 << 20, 16
+	wc = wc.With(wayang.WithPaths(false), wayang.WithMetadataCache(min(mostCached, wc.MemoryBudget()/cachedShare)))
 	s := &Server{
 		wayang:    wc.With(wayang.WithWarnings(func(message string) { config.Logger.Warn(message) })),
 		config:    config,

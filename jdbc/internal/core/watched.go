@@ -6,11 +6,9 @@ import (
 	"slices"
 	"sync"
 	"time"
-)
 
-// settleTime is longer than the tick of any file system's clock. A file that was younger than this when it was read
-// may since have changed without a new time.
-const settleTime = 2 * time.Second
+	"github.com/wayang/wayang/internal/storage/place"
+)
 
 // watched is some files that are read again when they change. If they are broken, what they last said stays in force.
 type watched struct {
@@ -35,7 +33,7 @@ func (w *watched) load() (changed bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if time.Since(info.ModTime()) > settleTime {
+		if time.Since(info.ModTime()) > place.SettleTime {
 			infos = append(infos, info)
 		}
 		text, err := os.ReadFile(path)

@@ -21,7 +21,7 @@ import (
 )
 
 // Format is CSV, whose separator is guessed.
-var Format = formats.Format{Open: open, NewEncoder: newEncoder}
+var Format = formats.Format{Open: open, Reopen: reopen, NewEncoder: newEncoder}
 
 // TSV is CSV with a tab as its default separator.
 var TSV = formats.Format{
@@ -29,6 +29,7 @@ var TSV = formats.Format{
 		options.Separator = cmp.Or(options.Separator, "tab")
 		return open(ctx, files, options)
 	},
+	Reopen: reopen,
 	NewEncoder: func(w io.Writer, fields []operators.Field, options operators.WriteOptions) (formats.Encoder, error) {
 		options.Separator = cmp.Or(options.Separator, "tab")
 		return newEncoder(w, fields, options)
@@ -66,6 +67,14 @@ func open(ctx context.Context, sources []formats.File, options operators.ReadOpt
 		return nil, err
 	}
 	return d, nil
+}
+
+func reopen(opened formats.Dataset, sources []formats.File) formats.Dataset {
+	d := opened.(*dataset)
+	return &dataset{
+		options: d.options, style: d.style, tables: d.tables, columns: d.columns,
+		sources: sources, files: textfile.Reopen(d.files, sources),
+	}
 }
 
 func openAs(ctx context.Context, sources []formats.File, options operators.ReadOptions) (*dataset, error) {

@@ -21,7 +21,7 @@ import (
 )
 
 // Format is JSON Lines.
-var Format = formats.Format{Open: open, NewEncoder: newEncoder}
+var Format = formats.Format{Open: open, Reopen: reopen, NewEncoder: newEncoder}
 
 type dataset struct {
 	options operators.ReadOptions
@@ -64,6 +64,12 @@ func open(ctx context.Context, sources []formats.File, options operators.ReadOpt
 	}
 	d.warnOfDoubts(ctx, sample)
 	return d, nil
+}
+
+func reopen(opened formats.Dataset, sources []formats.File) formats.Dataset {
+	d := *opened.(*dataset)
+	d.files = textfile.Reopen(d.files, sources)
+	return &d
 }
 
 func (d *dataset) warnOfDoubts(ctx context.Context, sample *Sample) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/wayang/wayang/internal/base/memo"
 	"github.com/wayang/wayang/internal/storage/formats"
 )
 
@@ -72,23 +73,42 @@ type extent struct {
 	size   int32
 }
 
+// footer is the part of a [file] that jobs can share. Each job makes its own nodes of the schema, since it changes them.
+type footer struct {
+	schema []format.SchemaElement
+	notes  writerNotes
+	groups []rowGroup
+}
+
 func readFooter(ctx context.Context, source formats.File) (*file, error) {
-	footer, err := footerBytes(ctx, source)
+	f := &file{File: source}
+	shared, err := memo.Keep(ctx, "footer", source.Stamp(ctx), func() (footer, int64, error) { return f.decodeFooter(ctx) })
+	if err == nil && f.root == nil {
+		f.root, _, err = readSchema(shared.schema, shared.notes)
+	}
+	f.groups = shared.groups
+	return f, err
+}
+
+// decodeFooter also sets the file's root, and returns about how many bytes the footer takes in memory.
+func (f *file) decodeFooter(ctx context.Context) (_ footer, size int64, err error) {
+	encoded, err := footerBytes(ctx, f.File)
 	if err != nil {
-		return nil, err
+		return footer{}, 0, err
 	}
 	meta := new(fileMetaData)
-	if _, err := decodeThrift(footer, meta); err != nil {
-		return nil, corrupt("%w", err)
+	if _, err := decodeThrift(encoded, meta); err != nil {
+		return footer{}, 0, corrupt("%w", err)
 	}
 	if meta.EncryptionAlgorithm.Value != nil {
-		return nil, errEncrypted
+		return footer{}, 0, errEncrypted
 	}
-	root, leaves, err := readSchema(meta.Schema, readNotes(meta))
+	decoded := footer{schema: meta.Schema, notes: readNotes(meta)}
+	var leaves []*node
+	f.root, leaves, err = readSchema(decoded.schema, decoded.notes)
 	if err != nil {
-		return nil, err
+		return footer{}, 0, err
 	}
-	f := &file{File: source, root: root}
 	rows := int64(0)
 	for i := range meta.RowGroups {
 		if meta.RowGroups[i].NumRows == 0 {
@@ -96,12 +116,14 @@ func readFooter(ctx context.Context, source formats.File) (*file, error) {
 		}
 		group, err := f.readRowGroup(meta, &meta.RowGroups[i], leaves)
 		if err != nil {
-			return nil, err
+			return footer{}, 0, err
 		}
 		group.first, rows = rows, rows+group.rows
-		f.groups = append(f.groups, group)
+		decoded.groups = append(decoded.groups, group)
 	}
-	return f, nil
+	const bytesOfAPart = 192 // a chunk, or an element of the schema
+	parts := len(decoded.groups)*len(leaves) + len(decoded.schema)
+	return decoded, int64(len(encoded) + parts*bytesOfAPart), nil
 }
 
 func footerBytes(ctx context.Context, source formats.File) ([]byte, error) {

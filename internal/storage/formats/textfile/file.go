@@ -114,6 +114,16 @@ func open(ctx context.Context, source formats.File, options operators.ReadOption
 	return head, nil
 }
 
+// Reopen returns copies of some files that read other sources, which have the same bytes.
+func Reopen(files []*File, sources []formats.File) []*File {
+	copies := make([]*File, len(files))
+	for i, f := range files {
+		copies[i] = new(*f)
+		copies[i].File = sources[i]
+	}
+	return copies
+}
+
 // StartAt says that the records start at an offset in the file's head.
 func (f *File) StartAt(head *Chunk, offset int) {
 	f.start, f.line = int64(offset), head.lineAt(offset)
