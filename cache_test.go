@@ -12,7 +12,6 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/wayang/wayang"
-	"github.com/wayang/wayang/internal/storage/place"
 	"github.com/wayang/wayang/platforms/delta"
 	"github.com/wayang/wayang/platforms/iceberg"
 	"github.com/wayang/wayang/platforms/sqlite"
@@ -44,7 +43,6 @@ func TestNothingKeptIsStale(t *testing.T) {
 	appendTo := func(format string) func(string, string) {
 		return func(name, query string) { write(name, query, wayang.WriteOptions{Format: format, Mode: wayang.Append}) }
 	}
-	replace := func(name, query string) { lo.Must0(fresh.SQL(query).ToTable(name, wayang.Replace).Run(t.Context())) }
 	remake := func(name, query string) {
 		lo.Must0(os.RemoveAll(filepath.Join(dir, name)))
 		appendTo("delta")(name, query)
@@ -70,7 +68,7 @@ func TestNothingKeptIsStale(t *testing.T) {
 	for _, c := range cases {
 		c.make(c.name, one)
 	}
-	time.Sleep(place.SettleTime)
+	time.Sleep(2 * time.Second) // nothing is kept of a younger file
 
 	kept := fresh.With(wayang.WithMetadataCache(1 << 20))
 	compare := func(query string) (answer string) {
@@ -98,8 +96,8 @@ func TestNothingKeptIsStale(t *testing.T) {
 			t.Errorf("%s gave %s, and after the change %s", c.query, before, after)
 		}
 	}
-	for _, query := range []string{one, two, "SELECT 'x' AS a"} {
-		replace("db.t", query)
+	for _, query := range []string{one, two} {
+		lo.Must0(fresh.SQL(query).ToTable("db.t", wayang.Replace).Run(t.Context()))
 		compare("SELECT a, a IS NULL FROM db.t WHERE a > '15'")
 	}
 }

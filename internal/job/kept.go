@@ -27,7 +27,7 @@ func tableKey(table *operators.Table) string {
 	var contents any
 	if source, isLake := table.Handle.(*lake.Source); isLake && source.IsWhole() {
 		contents = []any{source.Table.Identity(), source.ID(), source.Version()}
-	} else if stamp := files.Stamp(table); stamp != "" {
+	} else if stamp := files.Key(table); stamp != "" {
 		contents = stamp
 	} else if table.Platform != platforms.Go {
 		contents = []any{table.Handle, time.Now().Truncate(estimateLifetime).Unix()}

@@ -15,8 +15,8 @@ func TestDifferentDataHasDifferentKeys(t *testing.T) {
 		return []any{
 			nil, 0, int64(0), "", 0.0, math.Copysign(0, -1), false, []byte{}, []byte(nil), []any{nil},
 			[]string{"a", "b"}, []string{"ab", ""}, []any{[]any{1}, 2}, []any{[]any{1, 2}},
-			typed(operators.Decimal(5, 1)), typed(operators.Decimal(5, 2)), typed(operators.ListOf(operators.Text)),
-			typed(operators.ListOf(operators.Date)), operators.ReadOptions{Version: new(int64(0))}, operators.ReadOptions{},
+			typed(operators.Decimal(5, 1)), typed(operators.Decimal(5, 2)), typed(operators.List(operators.Text)),
+			typed(operators.List(operators.Date)), operators.ReadOptions{Version: new(int64(0))}, operators.ReadOptions{},
 			&operators.Literal{Value: "today", Now: 1}, &operators.Literal{Value: "today", Now: 2},
 		}
 	}

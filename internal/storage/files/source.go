@@ -57,8 +57,8 @@ func describe(s *source) *operators.Table {
 	return described
 }
 
-// Stamp returns a text that stands for the rows of a table of plain files in any job, or "" if there is none.
-func Stamp(t *operators.Table) string {
+// Key returns a text that stands for the rows of a table of plain files in any job, or "" if there is none.
+func Key(t *operators.Table) string {
 	s, ok := t.Handle.(*source)
 	if !ok {
 		return ""

@@ -172,11 +172,10 @@ func (t *table) readManifest(ctx context.Context, v *version, m *manifest) ([]*e
 	})
 }
 
-// avroFile is what a file of metadata holds. Its size is that of its stored bytes.
+// avroFile is what a file of metadata holds.
 type avroFile[R any] struct {
 	records []*R
 	header  map[string][]byte
-	size    int64
 }
 
 // parseFile reads a file of metadata, which is of the given kind. Jobs share what they have decoded, so parse gets
@@ -202,7 +201,7 @@ func parseFile[R, T any](ctx context.Context, v *version, uri, kind string, pars
 			return avroFile[R]{}, 0, corrupt(err)
 		}
 		const bytesOfARecord, expansion = 512, 16 // the statistics of columns compress well
-		return avroFile[R]{records, header, file.Size}, int64(len(records))*bytesOfARecord + expansion*file.Size, nil
+		return avroFile[R]{records, header}, int64(len(records))*bytesOfARecord + expansion*file.Size, nil
 	})
 	if err != nil {
 		return parsed, err

@@ -121,6 +121,11 @@ func Grant(path, user string, names []string) error {
 	if err = errors.Join(checkUser(user), err); err != nil {
 		return err
 	}
+	for _, name := range names {
+		if read, _ := splitNames(name); !slices.Equal(read, []string{name}) || strings.Contains(name, "\n") {
+			return fmt.Errorf("%q would not be read back from a file of grants as one name", name)
+		}
+	}
 	return rewrite(path, os.O_CREATE, func(text string) (string, error) {
 		grants, err := ParseGrants(path, text)
 		if err != nil {
@@ -139,9 +144,7 @@ func Grant(path, user string, names []string) error {
 		if len(line.names) == 0 {
 			return text, err
 		}
-		text = strings.TrimSuffix(text, "\n") + "\n" + line.String() + "\n"
-		_, err = ParseGrants(path, text) // a name may hold a line break
-		return text, err
+		return strings.TrimSuffix(text, "\n") + "\n" + line.String() + "\n", err
 	})
 }
 
