@@ -9,28 +9,30 @@ import (
 	"github.com/wayang/wayang/compiler/internal/textfile"
 )
 
-// Dialect says how SQL is spelled. A query has PostgreSQL's meaning in every dialect.
-type Dialect uint8
+// Dialect is a statement in another SQL than Wayang's, which that SQL's front end has parsed. It may hold values of the
+// session that sent it, so its text alone does not say what it means.
+type Dialect interface {
+	// DialectName names the SQL, such as "MySQL".
+	DialectName() string
+}
 
+type spelling string
+
+func (s spelling) DialectName() string { return string(s) }
+
+// The spellings of Wayang's SQL that MySQL's clients rely on.
 const (
-	// PostgreSQL is the default dialect.
-	PostgreSQL Dialect = iota
-	// MySQL adds the spellings that MySQL's clients rely on: backquotes, x'00ff', LIMIT offset, count, and MySQL's
-	// comments. A value of the session, such as @@version or database(), is a parameter with that name in lower case.
-	MySQL
-	// MySQLWithBackslashes is MySQL with its backslash escapes in strings, which some of its drivers always write.
-	MySQLWithBackslashes
+	MySQL                spelling = "MySQL"
+	MySQLWithBackslashes spelling = "MySQL with backslashes"
 )
-
-// IsMySQL reports whether the dialect has MySQL's spellings.
-func (d Dialect) IsMySQL() bool { return d == MySQL || d == MySQLWithBackslashes }
 
 // Source is text to compile, and where it came from.
 type Source struct {
 	Text string
 	File string
 	// Locate maps a byte offset in Text to its place, when Text is only a part of a file. It may be nil.
-	Locate  func(offset int) Position
+	Locate func(offset int) Position
+	// Dialect is nil for Wayang's SQL. Otherwise it is what Text says.
 	Dialect Dialect
 }
 

@@ -49,7 +49,7 @@ func (s *scope) aggregateCall(c *call) operators.Expr {
 		a.sortedArgs = repeated
 	}
 	s.inference.observe(typed.Args...)
-	return s.block.addAggregate(a).Ref()
+	return s.notedAsFirst(s.block.addAggregate(a).Ref(), args)
 }
 
 // addAggregate returns the column of a call, which it shares with an earlier call that is the same.

@@ -72,9 +72,9 @@ func (s *scope) compareWritten(at int, f operators.Func, left, right []*syntax.E
 		return s.compareRows(at, f, a, b)
 	}
 	last := len(a) - 1
-	rest := s.apply(at, f, a[last], b[last])
+	rest := s.compare(at, f, a[last], b[last])
 	for i := last - 1; i >= 0; i-- {
-		rest = s.decidedBy(at, f, a[i], b[i], s.apply(at, operators.Equal, s.expr(left[i]), s.expr(right[i])), rest)
+		rest = s.decidedBy(at, f, a[i], b[i], s.compare(at, operators.Equal, s.expr(left[i]), s.expr(right[i])), rest)
 	}
 	return rest
 }
@@ -82,7 +82,7 @@ func (s *scope) compareWritten(at int, f operators.Func, left, right []*syntax.E
 // decidedBy returns the order of two rows that start with a and b, given whether those tie and the order of the rest.
 func (s *scope) decidedBy(at int, f operators.Func, a, b, tied, rest operators.Expr) operators.Expr {
 	strictly := operators.Func(strings.TrimSuffix(string(f), "="))
-	return s.apply(at, operators.Or, s.apply(at, strictly, a, b), s.apply(at, operators.And, tied, rest))
+	return s.apply(at, operators.Or, s.compare(at, strictly, a, b), s.apply(at, operators.And, tied, rest))
 }
 
 func refs(r Relation) []operators.Expr {
@@ -95,9 +95,9 @@ func (s *scope) compareRows(at int, f operators.Func, left, right []operators.Ex
 	case len(left) != len(right):
 		return s.errorf(at, "cannot compare rows of different lengths: %d and %d", len(left), len(right))
 	case len(left) == 1:
-		return s.apply(at, f, s.arrayBeside(at, left[0], right[0]), s.arrayBeside(at, right[0], left[0]))
+		return s.compare(at, f, s.arrayBeside(at, left[0], right[0]), s.arrayBeside(at, right[0], left[0]))
 	case f == operators.Equal, f == operators.NotDistinct, f == operators.NotEqual:
-		terms := lo.ZipBy2(left, right, func(a, b operators.Expr) operators.Expr { return s.apply(at, f, a, b) })
+		terms := lo.ZipBy2(left, right, func(a, b operators.Expr) operators.Expr { return s.compare(at, f, a, b) })
 		if f == operators.NotEqual {
 			return s.connect(at, operators.Or, terms)
 		}
@@ -108,7 +108,7 @@ func (s *scope) compareRows(at int, f operators.Func, left, right []operators.Ex
 		return s.unsupported(at, "a subquery or a random value in an ordered comparison of rows")
 	default:
 		s.spend(at, size(left[0])+size(right[0]))
-		tied, rest := s.apply(at, operators.Equal, left[0], right[0]), s.compareRows(at, f, left[1:], right[1:])
+		tied, rest := s.compare(at, operators.Equal, left[0], right[0]), s.compareRows(at, f, left[1:], right[1:])
 		return s.decidedBy(at, f, left[0], right[0], tied, rest)
 	}
 }
@@ -135,5 +135,5 @@ func (s *scope) scalarSubquery(e *syntax.Expr) operators.Expr {
 	if len(columns) != 1 {
 		return s.errorf(e.At, "a subquery that stands for a value must have one column, not %d", len(columns))
 	}
-	return &operators.Subquery{Kind: operators.ScalarSubquery, Plan: r.Node, Value: columns[0]}
+	return s.noted(&operators.Subquery{Kind: operators.ScalarSubquery, Plan: r.Node, Value: columns[0]}, r.Fields[0].note)
 }

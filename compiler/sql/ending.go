@@ -74,7 +74,7 @@ func (s *scope) orderBy(keys []syntax.SortKey, list *selectList) []sortKey {
 		s.errorf(keys[maxListed].Expr.At, "an order has at most %d keys", maxListed)
 	}
 	return lo.Map(keys, func(key syntax.SortKey, _ int) sortKey {
-		return newSortKey(key, s.outputOrExpr(key.Expr, list))
+		return newSortKey(key, s.adapted(key.Expr.At, syntax.OrderKey, s.outputOrExpr(key.Expr, list)))
 	})
 }
 
@@ -86,7 +86,9 @@ func (s *scope) meansAllOutputs(e *syntax.Expr, list *selectList) bool {
 
 // sortKeys binds keys that cannot name outputs.
 func (s *scope) sortKeys(keys []syntax.SortKey) []sortKey {
-	return lo.Map(keys, func(key syntax.SortKey, _ int) sortKey { return newSortKey(key, s.expr(key.Expr)) })
+	return lo.Map(keys, func(key syntax.SortKey, _ int) sortKey {
+		return newSortKey(key, s.adapted(key.Expr.At, syntax.OrderKey, s.expr(key.Expr)))
+	})
 }
 
 // distinct adds DISTINCT or DISTINCT ON to a query's ending, and checks that its order is well defined.

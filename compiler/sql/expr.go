@@ -69,6 +69,10 @@ func (s *scope) exprOfKind(e *syntax.Expr) operators.Expr {
 		return &operators.Subquery{Kind: operators.ExistsSubquery, Plan: s.query(e.Query).Node}
 	case syntax.ArrayQuery:
 		return s.arrayQuery(e)
+	case syntax.Foreign:
+		return s.foreign(e)
+	case syntax.Typed:
+		return e.Bound
 	default:
 		return s.unexpected(e.At)
 	}

@@ -190,7 +190,7 @@ func (g grouper) keysOf(e *syntax.Expr) []int {
 	if name == unnamed {
 		name = "key"
 	}
-	return []int{g.addKey(e, name, in.expr(e))}
+	return []int{g.addKey(e, name, in.adapted(e.At, syntax.GroupKey, in.expr(e)))}
 }
 
 // keyOfOutput makes an output a key. As in PostgreSQL, two outputs that are written alike are two keys, so that a

@@ -24,8 +24,8 @@ func (m match) field() Field { return *m.owner.visible.at(m.position) }
 // column resolves a name. Its first parts may name a table, and its last ones members of a struct.
 func (s *scope) column(e *syntax.Expr) operators.Expr {
 	if s.prefersAliases {
-		if item := s.findAlias(e); item != nil {
-			return s.aliased(e, item)
+		if value := s.preferredAlias(e); value != nil {
+			return value
 		}
 	}
 	found := s.lookUp(e)
@@ -55,7 +55,7 @@ func (s *scope) column(e *syntax.Expr) operators.Expr {
 			}
 		}
 	}
-	var value operators.Expr = ref
+	value := s.noted(ref, field.note)
 	for _, member := range found.members {
 		value = s.member(e.At, value, member)
 	}

@@ -67,6 +67,7 @@ func (s *scope) bindOutput(o *output) operators.Expr {
 		s.block.called = 0
 	}
 	o.expr = s.expr(o.syntax)
+	o.note = s.notes[o.expr]
 	if s.block != nil {
 		o.needs = s.block.called
 	}

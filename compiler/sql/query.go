@@ -11,7 +11,7 @@ import (
 
 // statement binds a statement's query. As in PostgreSQL, a column of bare NULLs is TEXT.
 func (s *scope) statement(statement *Statement) Relation {
-	r := s.query(statement.query).As("")
+	r := s.adaptedColumns(0, syntax.ResultColumn, s.query(statement.query).As(""))
 	x := extend(r.Node)
 	for i, f := range r.Fields {
 		if f.Column.Type.Kind == operators.KindNull {

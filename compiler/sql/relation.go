@@ -22,6 +22,7 @@ type Field struct {
 	hidden  bool           // merged by USING: only a qualified name reaches it
 	schemas []string       // what may be written before the qualifier
 	untyped operators.Expr // the quoted text or parameter in the column, whose type a set operation may yet decide
+	note    any            // see [syntax.Value]
 
 	isRow            bool // its table's name stands for it, as e does in FROM json_array_elements(…) AS e
 	padded           bool // an outer join may give NULLs in place of a row of its table
@@ -62,7 +63,7 @@ func (r Relation) Columns() []operators.Column {
 func (r Relation) As(qualifier string) Relation {
 	fields := r.visible()
 	for i, f := range fields {
-		fields[i] = Field{Qualifier: qualifier, Name: f.Name, Column: f.Column}
+		fields[i] = Field{Qualifier: qualifier, Name: f.Name, Column: f.Column, note: f.note}
 	}
 	return Relation{r.Node, fields}
 }

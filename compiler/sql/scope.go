@@ -25,6 +25,8 @@ type binding struct {
 	analysis  operators.Analysis
 	inference *inference // nil unless the statement is being described
 
+	notes map[operators.Expr]any // see [syntax.Value]
+
 	steps, nextCheck int // the work so far, and when to look at ctx again
 	volatileCalls    int
 	hiddenReads      int // of tables that only views may read

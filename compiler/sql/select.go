@@ -97,10 +97,9 @@ func (s *scope) filter(r Relation, condition *syntax.Expr) Relation {
 	return Relation{&operators.Filter{Meta: s.place(condition.Start()), Input: r.Node, Predicate: predicate}, r.Fields}
 }
 
-// having binds HAVING. In MySQL, a query that has no grouping uses it to filter by the select list's names.
 func (s *scope) having(clauses *syntax.Select) {
 	b, in := s.block, s.in("HAVING", aggregates)
-	in.prefersAliases = s.src.Dialect.IsMySQL() && clauses.GroupBy == nil
+	in.prefersAliases = clauses.HavingPrefersAliases || s.src.Dialect != nil && clauses.GroupBy == nil
 	isFilter := in.prefersAliases
 	b.having = in.condition(clauses.Having)
 	if isFilter && !b.isGrouped() {

@@ -22,6 +22,7 @@ func (s *scope) combine(q *syntax.Query, operands []Relation) Relation {
 	if len(operands) == 1 || s.err != nil {
 		return operands[0]
 	}
+	operands = s.unified(q.Operands[1].At, operands)
 	r, err := combine(SetOp(q.Op), q.All, operands)
 	if err != nil {
 		name := [...]string{Union: "UNION", Intersect: "INTERSECT", Except: "EXCEPT"}[q.Op]
@@ -108,7 +109,7 @@ func combine(op SetOp, all bool, operands []Relation) (Relation, error) {
 	}
 	combined := NewRelation(node, node.Columns())
 	for i, f := range operands[0].visible() {
-		combined.Fields[i].Name = f.Name
+		combined.Fields[i].Name, combined.Fields[i].note = f.Name, f.note
 	}
 	if op == Union && !all {
 		return combined.Distinct(), nil

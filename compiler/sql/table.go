@@ -42,7 +42,7 @@ func (s *scope) namedTable(t *syntax.Table) Relation {
 	if entry.Sealed && len(s.views) == 0 {
 		r = s.sealed(at, name, r, s.hiddenReads > hiddenBefore)
 	}
-	r = r.As(last.Name)
+	r = s.adaptedColumns(at, syntax.TableColumn, r.As(last.Name))
 	for i := range r.Fields {
 		r.Fields[i].schemas = schemas
 	}

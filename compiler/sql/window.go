@@ -88,7 +88,7 @@ func (s *scope) windowCall(c *call) operators.Expr {
 	call.Frame.IgnoreNulls = c.IgnoreNulls
 	s.inference.observe(call.Args...)
 	s.block.called |= windows
-	return s.block.windowFor(spec).add(call).Ref()
+	return s.notedAsFirst(s.block.windowFor(spec).add(call).Ref(), args)
 }
 
 // windowFor returns the block's window that has the partitioning and order of spec, which it adds if need be.

@@ -102,11 +102,12 @@ func (s *scope) recursive(definition syntax.CTE) Relation {
 	const mostAttempts = 8
 	for range mostAttempts {
 		state := &operators.Placeholder{Cols: freshColumns(columns)}
-		self := &cte{name: name, relation: NewRelation(state, state.Cols)}
+		self := &cte{name: name, relation: NewRelation(state, state.Cols).withNotesOf(initial)}
 		step := s.defining(self).query(q.Operands[last])
 		if self.uses == 0 {
 			return named(s.combine(q, []Relation{initial, step}))
 		}
+		step = s.assigned(q.Operands[last].At, step, self.relation)
 		both := s.combine(q, []Relation{self.relation, step})
 		if s.err != nil {
 			return both
@@ -156,5 +157,5 @@ func (s *scope) loop(q *syntax.Query, initial Relation, state *operators.Placeho
 	if q.All {
 		loop.Kind = operators.Recurse
 	}
-	return NewRelation(loop, loop.Cols)
+	return NewRelation(loop, loop.Cols).withNotesOf(initial)
 }

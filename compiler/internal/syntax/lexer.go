@@ -52,7 +52,7 @@ func (l *lexer) peek(n int) rune {
 	return r
 }
 
-func (l *lexer) isMySQL() bool { return l.src.Dialect.IsMySQL() }
+func (l *lexer) isMySQL() bool { return l.src.Dialect != nil }
 
 func (l *lexer) next() (Token, error) {
 	if err := l.skipBlanks(); err != nil {

@@ -11,7 +11,7 @@ import (
 // sessionFunctions are MySQL's functions whose values only the server's session knows.
 var sessionFunctions = setOf("connection_id current_user database schema user version")
 
-func (p *parser) isMySQL() bool { return p.src.Dialect.IsMySQL() }
+func (p *parser) isMySQL() bool { return p.src.Dialect != nil }
 
 func (p *parser) mentionsInformationSchema() bool {
 	return slices.ContainsFunc(p.tokens, func(t Token) bool {

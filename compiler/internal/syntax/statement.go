@@ -13,8 +13,13 @@ func parseWhole[T any](src compiler.Source, production func(*parser) T) (result 
 	return parsed, nil
 }
 
-// Parse reads one statement.
-func Parse(src compiler.Source) (*Statement, error) { return parseWhole(src, (*parser).statement) }
+// Parse reads one statement, unless its dialect has done so.
+func Parse(src compiler.Source) (*Statement, error) {
+	if dialect, ok := src.Dialect.(Dialect); ok {
+		return dialect.Statement(), nil
+	}
+	return parseWhole(src, (*parser).statement)
+}
 
 // ParseItems reads a select list that stands alone.
 func ParseItems(src compiler.Source) ([]Item, error) {

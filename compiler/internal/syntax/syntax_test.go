@@ -30,7 +30,7 @@ func checkPairs(t *testing.T, dialect compiler.Dialect, prefix, lines string) {
 		if !same {
 			left, right, _ = strings.Cut(line, "≢")
 		}
-		got, want := fingerprint(dialect, prefix+left), fingerprint(compiler.PostgreSQL, prefix+right)
+		got, want := fingerprint(dialect, prefix+left), fingerprint(nil, prefix+right)
 		if (got == want) != same || got[0] != '(' || want[0] != '(' {
 			t.Errorf("%s\n%s\n%s", line, got, want)
 		}
@@ -38,7 +38,7 @@ func checkPairs(t *testing.T, dialect compiler.Dialect, prefix, lines string) {
 }
 
 func TestPrecedence(t *testing.T) {
-	checkPairs(t, compiler.PostgreSQL, "SELECT ", `
+	checkPairs(t, nil, "SELECT ", `
 		a OR b AND NOT c IS NULL          ≡ a OR (b AND (NOT (c IS NULL)))
 		a = b IS TRUE                     ≡ (a = b) IS TRUE
 		a IS DISTINCT FROM b = c          ≡ a IS DISTINCT FROM (b = c)
@@ -64,7 +64,7 @@ func TestPrecedence(t *testing.T) {
 		((SELECT 1) UNION (SELECT 2))     ≡ (SELECT 1 UNION SELECT 2)
 		a IN ((SELECT 1))                 ≡ a IN (SELECT 1)
 		a IN ((SELECT 1) + 1)             ≡ a IN (((SELECT 1) + 1))`)
-	checkPairs(t, compiler.PostgreSQL, "", `
+	checkPairs(t, nil, "", `
 		TABLE a UNION TABLE b INTERSECT TABLE c    ≡ TABLE a UNION (TABLE b INTERSECT TABLE c)
 		TABLE a EXCEPT TABLE b UNION TABLE c       ≡ (TABLE a EXCEPT TABLE b) UNION TABLE c
 		TABLE a UNION TABLE b LIMIT 1              ≢ TABLE a UNION (TABLE b LIMIT 1)
@@ -157,7 +157,7 @@ func TestTPCDSParses(t *testing.T) {
 
 // FuzzParse checks that any text gives a tree, or an error with a place, and that spaces between tokens mean nothing.
 func FuzzParse(f *testing.F) {
-	for _, c := range golden.Read(f, "../../testdata/*/*.txt") {
+	for _, c := range golden.Read(f, "../../sql/testdata/*/*.txt") {
 		f.Add(c.Input, false)
 	}
 	f.Add("SELECT `a`, @@b, x'00', _binary'\xff', 1--1 LIMIT 1, 2 # c", true)

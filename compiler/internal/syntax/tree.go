@@ -65,6 +65,9 @@ type Select struct {
 	Having     *Expr
 	Windows    []NamedWindow
 	Qualify    *Expr
+
+	// HavingPrefersAliases lets an alias hide a column in HAVING. Without grouping, that clause is then a filter.
+	HavingPrefersAliases bool
 }
 
 // Item is an entry of a select list.

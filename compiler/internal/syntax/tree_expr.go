@@ -35,6 +35,8 @@ const (
 	ArrayQuery                // Query
 	NamedArgument             // Text: the name in lower case; one of Args
 	GroupingSet               // Text: "rollup", "cube" or "grouping sets"; Args
+	Foreign                   // Text and Args, which mean what the source's [Dialect] says
+	Typed                     // Bound
 )
 
 // Expr is an expression. Parentheses leave no node of their own.
@@ -49,6 +51,7 @@ type Expr struct {
 	Type      *Type
 	Query     *Query
 	Modifiers *Modifiers // nil if the call has none
+	Bound     operators.Expr
 
 	hasSubquery bool
 	height      int32
