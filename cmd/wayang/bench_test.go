@@ -154,6 +154,15 @@ func TestBenchTPCH(t *testing.T) {
 		})
 		wantChecked(t, report, 2, "duckdb")
 	})
+	t.Run("postgres", func(t *testing.T) {
+		jar, cases := os.Getenv("WAYANG_TEST_PGJDBC"), 2
+		t.Setenv("CLASSPATH", jar)
+		if jar != "" {
+			cases++
+		}
+		report := benchReport(t, "postgres", "--data", data, database, "--repeats=0", "--scale=0.001")
+		wantChecked(t, report, cases, "postgres")
+	})
 	t.Run("Q5 is split between the platforms", func(t *testing.T) {
 		dir := t.TempDir()
 		for _, table := range []string{"lineitem.parquet", "orders.parquet", "nation.parquet"} {

@@ -18,7 +18,8 @@ type Command interface{ isCommand() }
 type Query struct {
 	Source     compiler.Source
 	Explain    bool
-	Parameters int // the highest position that it uses
+	IsRow      bool // it is only a select list
+	Parameters int  // the highest position that it uses
 }
 
 // Begin starts a transaction. Its modes are the values of settings such as transaction_isolation.

@@ -90,6 +90,10 @@ func (n *inference) observe(exprs ...operators.Expr) {
 		if cast, ok := e.(*operators.Cast); ok {
 			n.learn(cast.Arg, cast.To)
 		}
+		// A comparison with a TIMESTAMP(9) puts a call around the cast.
+		if args, ok := operators.AsCall(e, operators.NearestNanos); ok && len(args[0].Operands()) == 1 {
+			n.learn(args[0].Operands()[0], e.Type())
+		}
 	}
 }
 

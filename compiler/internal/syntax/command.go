@@ -58,11 +58,16 @@ func (p *parser) command() command.Command {
 	case p.accept("copy"):
 		return p.copyCommand()
 	default:
-		explain := p.at("explain")
-		query := p.embedded(func() { p.statement() })
-		query.Explain = explain
-		return query
+		return p.embeddedStatement()
 	}
+}
+
+func (p *parser) embeddedStatement() command.Query {
+	var s *Statement
+	query := p.embedded(func() { s = p.statement() })
+	query.Explain = s.Explain
+	query.IsRow = !s.Explain && s.Query.Select != nil && s.Query.Select.From == nil
+	return query
 }
 
 // embedded returns the text that a production reads, as a query.

@@ -3,7 +3,6 @@
 package pgvalue
 
 import (
-	"strconv"
 	"sync"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -85,8 +84,6 @@ func TypeOf(t operators.Type) Column {
 	case t.Kind == operators.KindList && !t.Element().IsNested():
 		element := TypeOf(t.Element())
 		return Column{Type{Name: element.Name + "[]", OID: element.ArrayOID, Size: -1}, element.Modifier}
-	case isRow(t):
-		return Column{Type{"record", pgtype.RecordOID, pgtype.RecordArrayOID, -1}, -1}
 	case t.IsNested():
 		return TypeOf(operators.JSON)
 	case t.Kind == operators.KindNull, t.Kind >= operators.KindObject:
@@ -121,13 +118,3 @@ var typesByOID = sync.OnceValue(func() map[uint32]operators.Type {
 	}
 	return types
 })
-
-// isRow reports whether t is a struct whose members have the names that ROW gives them.
-func isRow(t operators.Type) bool {
-	for i, member := range t.Members() {
-		if member.Name != "f"+strconv.Itoa(i+1) {
-			return false
-		}
-	}
-	return t.Kind == operators.KindStruct
-}

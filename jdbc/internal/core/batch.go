@@ -5,7 +5,8 @@ import (
 	"github.com/wayang/wayang/platforms/vector"
 )
 
-func newBatch(fields []operators.Field) *vector.Batch {
+// NewBatch returns an empty batch with a vector for each field.
+func NewBatch(fields []operators.Field) *vector.Batch {
 	batch := new(vector.Batch)
 	for _, field := range fields {
 		batch.Columns = append(batch.Columns, vector.New(field.Type))

@@ -204,7 +204,7 @@ func (c *Cursor) newPage() (page *Page, room int64) {
 		page, _ = c.pages.Get().(*Page)
 	}
 	if page == nil {
-		page = &Page{Batch: newBatch(c.Fields()), cursor: c}
+		page = &Page{Batch: NewBatch(c.Fields()), cursor: c}
 	}
 	page.Reset()
 	return page, room

@@ -176,7 +176,7 @@ func (s *Server) withoutFolders(text string) string {
 }
 
 func (s *Server) planWithoutPaths(lines *vector.Batch) *vector.Batch {
-	public := newBatch([]wayang.Field{{Type: operators.Text}})
+	public := NewBatch([]wayang.Field{{Type: operators.Text}})
 	for i := range lines.Len {
 		public.AppendRow([]any{s.withoutFolders(redact.Text(lines.Columns[0].Text(i)))})
 	}

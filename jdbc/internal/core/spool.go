@@ -58,7 +58,7 @@ type segment struct {
 
 func newSpool(space *space, fields []operators.Field) *spool {
 	s := &spool{space: space, fields: fields, added: make(chan struct{}, 1), taken: make(chan struct{}, 1)}
-	s.batches.New = func() any { return newBatch(fields) }
+	s.batches.New = func() any { return NewBatch(fields) }
 	return s
 }
 
@@ -96,7 +96,7 @@ func (s *spool) add(rows rowRange, diskUpTo int64) int {
 	}
 	if empty {
 		small, _ := rows.within(smallBytes)
-		return s.addToMemory(small, newBatch(s.fields))
+		return s.addToMemory(small, NewBatch(s.fields))
 	}
 	return 0
 }

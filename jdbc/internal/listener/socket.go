@@ -23,7 +23,6 @@ const (
 	maxPipelined   = 4        // requests that may wait behind the one being answered
 	maxConnections = 16       // on one socket
 	maxFirstFrame  = 64 << 10 // until a client has logged in
-	tlsHandshake   = 0x16     // a first byte that no frame's length has
 )
 
 // socket is one client. One goroutine reads its requests, and so notices a disconnect or an interrupt while the
@@ -93,24 +92,16 @@ func (s *socket) serve(ctx context.Context) error {
 func (s *socket) negotiateTLS(ctx context.Context) error {
 	_ = s.conn.SetDeadline(time.Now().Add(s.config.StallTimeout()))
 	first, err := s.in.Peek(1)
-	if err != nil || first[0] != tlsHandshake {
+	if err != nil || first[0] != core.TLSHandshake {
 		return err
 	}
 	if s.config.TLS == nil {
 		return errors.New("the client wants TLS, for which the server has no certificate")
 	}
-	secured := tls.Server(peeked{s.conn, s.in}, s.config.TLS)
+	secured := tls.Server(core.Peeked{Conn: s.conn, Buffered: s.in}, s.config.TLS)
 	s.conn, s.in, s.secure = secured, bufio.NewReader(secured), true
 	return secured.HandshakeContext(ctx)
 }
-
-// peeked is a socket whose first bytes are in a buffer.
-type peeked struct {
-	net.Conn
-	buffered io.Reader
-}
-
-func (p peeked) Read(into []byte) (int, error) { return p.buffered.Read(into) }
 
 func (s *socket) read(ctx context.Context, calls chan<- *call) error {
 	for {

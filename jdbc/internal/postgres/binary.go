@@ -14,8 +14,6 @@ func binaryWriter(t operators.Type) writer {
 	switch {
 	case isArray(t):
 		return arrayBinaryWriter(t.Element())
-	case isRecord(t):
-		return recordBinaryWriter(t)
 	case t.IsNested():
 		return infallible(cell.JSONWriter(t))
 	case t.Kind == operators.KindDecimal, t.Kind == operators.KindNumeric:
@@ -77,21 +75,6 @@ func arrayBinaryWriter(of operators.Type) writer {
 		}
 		for j := first; j < end && err == nil; j++ {
 			dst, err = appendCounted(dst, element, v.Children[0], j)
-		}
-		return dst, err
-	}
-}
-
-func recordBinaryWriter(t operators.Type) writer {
-	var members []writer
-	var oids []uint32
-	for _, member := range t.Members() {
-		members, oids = append(members, binaryWriter(member.Type)), append(oids, pgvalue.TypeOf(member.Type).OID)
-	}
-	return func(dst []byte, v *vector.Vector, i int) (_ []byte, err error) {
-		dst = network.AppendUint32(dst, uint32(len(members)))
-		for j := 0; j < len(members) && err == nil; j++ {
-			dst, err = appendCounted(network.AppendUint32(dst, oids[j]), members[j], v.Children[j], i)
 		}
 		return dst, err
 	}

@@ -167,17 +167,11 @@ func (o copyOptions) textProtector() protector {
 func (o copyOptions) csvProtector(forced []bool) protector {
 	const endOfData = `\.` // if it is alone on a line
 	special := setOf("\n\r" + string(o.delimiter) + string(o.quote))
-	escape := func(c byte) byte {
-		if c == o.quote || c == o.escape {
-			return o.escape
-		}
-		return 0
-	}
 	return func(dst []byte, start, column int) []byte {
 		text := dst[start:]
 		isMistakable := string(text) == o.null || len(forced) == 1 && string(text) == endOfData
 		if forced[column] || isMistakable || special.occursIn(text) {
-			return quoteFrom(dst, start, o.quote, escape)
+			return quoteFrom(dst, start, o.quote, o.escape)
 		}
 		return dst
 	}

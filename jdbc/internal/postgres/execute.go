@@ -9,7 +9,6 @@ import (
 	"github.com/wayang/wayang/compiler/command"
 	"github.com/wayang/wayang/jdbc/internal/core"
 	"github.com/wayang/wayang/operators"
-	"github.com/wayang/wayang/platforms/vector"
 )
 
 // execute runs an open portal. If the portal has rows, it stops after so many.
@@ -138,20 +137,17 @@ func shownFields(show command.Show) []wayang.Field {
 // show returns the rows of SHOW.
 func (c *connection) show(show command.Show) (*result, error) {
 	fields := shownFields(show)
-	batch := new(vector.Batch)
-	for range fields {
-		batch.Columns = append(batch.Columns, vector.New(operators.Text))
-	}
-	if show.Name == "" {
-		for _, name := range c.settings.names() {
-			batch.AppendRow([]operators.Value{spelling(name), c.settings.get(name), nil})
-		}
-		return fixedResult(fields, batch), nil
-	}
+	rows := core.NewBatch(fields)
 	value, found := c.settings.lookup(show.Name)
-	if !found {
+	switch {
+	case found:
+		rows.AppendRow([]operators.Value{value})
+	case show.Name == "":
+		for _, name := range c.settings.names() {
+			rows.AppendRow([]operators.Value{spelling(name), c.settings.get(name), nil})
+		}
+	default:
 		return nil, unknownSetting(show.Name)
 	}
-	batch.AppendRow([]operators.Value{value})
-	return fixedResult(fields, batch), nil
+	return &result{fields: fields, page: &page{rows: rows}}, nil
 }

@@ -89,7 +89,7 @@ func (c *connection) open(p *portal) error {
 	p.wanted = command.All
 	switch parsed := p.statement.command.(type) {
 	case command.Query:
-		p.rows, err = c.startQuery(parsed, p.values)
+		p.rows, err = c.startStatement(p.statement, p.values)
 		if err == nil && !p.statement.keepsPromise(p.rows.fields) {
 			p.close()
 			p.rows, err = nil, errChangedResult

@@ -18,6 +18,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/wayang/wayang/internal/base/guard"
 	"github.com/wayang/wayang/jdbc/internal/core"
 )
 
@@ -60,7 +61,7 @@ func Handler(server *core.Server) core.Handler {
 			client: core.Client{Protocol: "postgres", Address: conn.RemoteAddr().String()},
 		}
 		defer context.AfterFunc(ctx, func() { _ = conn.SetReadDeadline(longAgo) })()
-		return c.farewell(c.serve())
+		return c.farewell(guard.Func(c.serve)())
 	}
 }
 

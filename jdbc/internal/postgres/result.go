@@ -7,7 +7,6 @@ import (
 	"github.com/wayang/wayang"
 	"github.com/wayang/wayang/internal/base/guard"
 	"github.com/wayang/wayang/jdbc/internal/core"
-	"github.com/wayang/wayang/platforms/vector"
 )
 
 // pageRows is the most rows that are taken from a job at once.
@@ -18,6 +17,7 @@ const pageRows = 16 << 10
 type result struct {
 	fields []wayang.Field
 	cursor *core.Cursor // nil if all the rows are in the page
+	view   *sessionView // nil unless the rows are a query's
 
 	page  *page      // nil before the first
 	ahead chan *page // the next page, if it is on its way
@@ -30,10 +30,6 @@ type result struct {
 	encoder  *encoder
 	formats  formats
 	settings *settings
-}
-
-func fixedResult(fields []wayang.Field, rows *vector.Batch) *result {
-	return &result{fields: fields, page: &page{rows: rows}}
 }
 
 // dataRows returns the encoder of the result's rows as the answer to a query.
@@ -73,6 +69,9 @@ func (c *connection) read(r *result, most int64, out *output) (count int64, err 
 		}
 	}
 	r.position += count
+	if r.err == nil && count > 0 { // the optimizer may have called set_config for a query that has no rows
+		r.err = c.applyChanges(r.view)
+	}
 	if r.err != nil || r.isPastEnd {
 		r.release()
 	}

@@ -19,6 +19,8 @@ import (
 // maxSettingBytes bounds the names and values that a client has set, all together.
 const maxSettingBytes = 64 << 10
 
+var errTooManySettings = core.Errorf(core.StateTooLarge, "a session's settings may take at most %d bytes", maxSettingBytes)
+
 // settings holds the values of a connection's parameters as SHOW gives them, by their names in lower case. A change
 // makes a copy, so a savepoint or a running job can keep a pointer.
 type settings struct {
@@ -135,7 +137,7 @@ func (s *settings) with(name string, value *string, local bool) (*settings, erro
 		delete(changed.local, name)
 	}
 	if changed.size() > maxSettingBytes {
-		return nil, core.Errorf(core.StateTooLarge, "a session's settings may take at most %d bytes", maxSettingBytes)
+		return nil, errTooManySettings
 	}
 	return changed, nil
 }

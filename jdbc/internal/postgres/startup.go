@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"net"
 	"slices"
 	"strings"
 	"time"
@@ -22,8 +21,6 @@ const (
 	databaseName = "wayang"
 	alpnName     = "postgresql"
 	scramName    = "SCRAM-SHA-256"
-	// tlsHandshake is the first byte of TLS. No start-up message is long enough to begin with it.
-	tlsHandshake = 0x16
 	// extensionPrefix starts the names of the start-up parameters that ask for extensions of the protocol.
 	extensionPrefix = "_pq_."
 )
@@ -35,7 +32,7 @@ func (c *connection) negotiate() (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if first[0] == tlsHandshake {
+	if first[0] == core.TLSHandshake {
 		if err := c.startTLS(true); err != nil {
 			return nil, err
 		}
@@ -116,14 +113,6 @@ func (c *connection) answerTLSRequest() error {
 	return c.startTLS(false)
 }
 
-// bufferedConn is a connection whose first bytes have been read into a buffer.
-type bufferedConn struct {
-	net.Conn
-	in io.Reader
-}
-
-func (b bufferedConn) Read(p []byte) (int, error) { return b.in.Read(p) }
-
 // startTLS encrypts the connection. A client that starts directly must name this protocol in its handshake, so that a
 // connection meant for another service cannot be sent here.
 func (c *connection) startTLS(isDirect bool) error {
@@ -132,7 +121,7 @@ func (c *connection) startTLS(isDirect bool) error {
 	}
 	config := c.config.TLS.Clone()
 	config.NextProtos = []string{alpnName}
-	conn := tls.Server(bufferedConn{c.conn, c.in}, config)
+	conn := tls.Server(core.Peeked{Conn: c.conn, Buffered: c.in}, config)
 	c.use(conn)
 	_ = conn.SetDeadline(time.Now().Add(c.config.StallTimeout()))
 	if err := conn.HandshakeContext(c.ctx); err != nil {

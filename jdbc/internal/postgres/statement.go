@@ -17,6 +17,7 @@ type statement struct {
 	command command.Command // nil if the text has none
 	text    string          // of the whole message
 	params  []paramType
+	parsed  *sql.Statement // of a query that is one row, once it has run
 
 	fields   []wayang.Field // of a query that has been checked against the tables
 	promised bool           // the client has been told the fields, and will read the rows by them
@@ -67,7 +68,8 @@ func (c *connection) check(s *statement) error {
 				nulls[i] = operators.NullOf(p.of)
 			}
 		}
-		prepared, err := c.session.Prepare(c.workContext(), c.coreQuery(query, nulls))
+		q, _ := c.coreQuery(query, nulls)
+		prepared, err := c.session.Prepare(c.workContext(), q)
 		if err != nil {
 			return in(s.text, err)
 		}
@@ -183,7 +185,7 @@ func (c *connection) startPrepared(execute command.Execute) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := c.startQuery(s.command.(command.Query), values)
+	rows, err := c.startStatement(s, values)
 	return rows, in("", err) // a position in the query would mean nothing in the text of the EXECUTE
 }
 

@@ -21,8 +21,6 @@ func textWriter(t operators.Type, s *settings) writer {
 		return instantWriter(t, s.zone())
 	case isArray(t):
 		return arrayTextWriter(textWriter(t.Element(), s))
-	case isRecord(t):
-		return recordTextWriter(t, s)
 	default:
 		return infallible(cell.TextWriter(t))
 	}
@@ -34,10 +32,6 @@ func infallible(write cell.Writer) writer {
 
 func isArray(t operators.Type) bool {
 	return t.Kind == operators.KindList && pgvalue.TypeOf(t).OID != pgtype.JSONOID
-}
-
-func isRecord(t operators.Type) bool {
-	return t.Kind == operators.KindStruct && pgvalue.TypeOf(t).OID == pgtype.RecordOID
 }
 
 func instantWriter(t operators.Type, zone scalar.Zone) writer {
@@ -71,29 +65,21 @@ func (s *byteSet) occursIn(text []byte) bool {
 	return false
 }
 
-// quoteFrom puts the end of dst in quotes. Within them, escape gives the byte to write before a byte, or zero.
-func quoteFrom(dst []byte, start int, quote byte, escape func(c byte) byte) []byte {
+// quoteFrom puts the end of dst in quotes. Within them, the escape comes before each quote and each escape.
+func quoteFrom(dst []byte, start int, quote, escape byte) []byte {
 	text := bytes.Clone(dst[start:])
 	dst = append(dst[:start], quote)
 	for _, c := range text {
-		if before := escape(c); before != 0 {
-			dst = append(dst, before)
+		if c == quote || c == escape {
+			dst = append(dst, escape)
 		}
 		dst = append(dst, c)
 	}
 	return append(dst, quote)
 }
 
-const spaces = " \t\n\r\v\f"
-
 func arrayTextWriter(element writer) writer {
-	special := setOf(`{},"\` + spaces)
-	escape := func(c byte) byte {
-		if c == '"' || c == '\\' {
-			return '\\'
-		}
-		return 0
-	}
+	special := setOf(`{},"\` + " \t\n\r\v\f")
 	return func(dst []byte, v *vector.Vector, i int) (_ []byte, err error) {
 		dst = append(dst, '{')
 		first, end := int(v.Offsets[i]), int(v.Offsets[i+1])
@@ -108,40 +94,9 @@ func arrayTextWriter(element writer) writer {
 			start := len(dst)
 			dst, err = element(dst, v.Children[0], j)
 			if text := dst[start:]; len(text) == 0 || special.occursIn(text) || bytes.EqualFold(text, []byte("NULL")) {
-				dst = quoteFrom(dst, start, '"', escape)
+				dst = quoteFrom(dst, start, '"', '\\')
 			}
 		}
 		return append(dst, '}'), err
-	}
-}
-
-func recordTextWriter(t operators.Type, s *settings) writer {
-	special := setOf(`(),"\` + spaces)
-	escape := func(c byte) byte {
-		if c == '"' || c == '\\' {
-			return c
-		}
-		return 0
-	}
-	var members []writer
-	for _, member := range t.Members() {
-		members = append(members, textWriter(member.Type, s))
-	}
-	return func(dst []byte, v *vector.Vector, i int) (_ []byte, err error) {
-		dst = append(dst, '(')
-		for j := 0; j < len(members) && err == nil; j++ {
-			if j > 0 {
-				dst = append(dst, ',')
-			}
-			if isNull(v.Children[j], i) {
-				continue
-			}
-			start := len(dst)
-			dst, err = members[j](dst, v.Children[j], i)
-			if len(dst) == start || special.occursIn(dst[start:]) {
-				dst = quoteFrom(dst, start, '"', escape)
-			}
-		}
-		return append(dst, ')'), err
 	}
 }

@@ -52,8 +52,8 @@ func jdbcCases(ctx context.Context, env *Env) ([]Case, error) {
 			if err != nil {
 				return nil, err
 			}
-			first := installed(env.served(flags, readFirstPage), direct(data.database, readFirstPage))
-			whole := installed(env.served(flags, readWhole), direct(data.database, readWhole),
+			first := installed(env.served(flags, reading(readFirstPage).at), direct(data.database, readFirstPage))
+			whole := installed(env.served(flags, reading(readWhole).at), direct(data.database, readWhole),
 				lineitemTotals.wayang(env, "sql", flags).As(Witness), lineitemTotals.duckDB(env, data.paths).As(Witness))
 			cases = append(cases, Case{Name: path.Join(data.name, l.name, "first-page"), Contenders: first},
 				Case{Name: path.Join(data.name, l.name, "whole"), Contenders: whole})
@@ -117,7 +117,12 @@ func (read reading) run(ctx context.Context, db *sql.DB) (Sample, Output, error)
 		return Sample{}, nil, err
 	}
 	row, err := read(rows)
-	return Sample{Wall: time.Since(start)}, func() (Answer, error) { return Answer{Rows: [][]string{row}}, nil }, err
+	return Sample{Wall: time.Since(start)}, rowsOutput([][]string{row}), err
+}
+
+// at reads from wayang serve with the Go driver.
+func (read reading) at(ctx context.Context, address string) (Sample, Output, error) {
+	return read.run(ctx, sql.OpenDB(&sqldriver.Connector{Address: address}))
 }
 
 // direct returns a contender that reads from PostgreSQL with its own driver, if there is a database.
@@ -134,8 +139,8 @@ func direct(database *Platform, read reading) Contender {
 	}}
 }
 
-// served returns a contender that reads from a server of its own, whose CPU time and memory it reports.
-func (e *Env) served(flags []string, read reading) Contender {
+// served returns a contender that uses a server of its own, whose CPU time and memory it reports.
+func (e *Env) served(flags []string, use func(ctx context.Context, address string) (Sample, Output, error)) Contender {
 	args := slices.Concat([]string{"serve", "--listen=127.0.0.1:0", "--log-format=json"}, e.Flags, flags)
 	return Contender{Name: "wayang", Run: func(ctx context.Context) (sample Sample, output Output, err error) {
 		serving, stop := context.WithCancel(ctx)
@@ -151,7 +156,8 @@ func (e *Env) served(flags []string, read reading) Contender {
 		}
 		address, err := listeningAt(log)
 		if err == nil {
-			sample, output, err = read.run(ctx, sql.OpenDB(&sqldriver.Connector{Address: address}))
+			go func() { _, _ = io.Copy(io.Discard, log) }() // or a full pipe would stop the server
+			sample, output, err = use(ctx, address)
 		}
 		stop()
 		_ = server.Wait() // it was interrupted, and any failure before that has reached the client
@@ -161,7 +167,7 @@ func (e *Env) served(flags []string, read reading) Contender {
 	}}
 }
 
-// listeningAt reads a server's log until it gives the address. The few lines that follow fit in the pipe.
+// listeningAt reads a server's log until it gives the address.
 func listeningAt(log io.Reader) (string, error) {
 	said := []string{"the server did not start"}
 	for lines := bufio.NewScanner(log); lines.Scan(); {

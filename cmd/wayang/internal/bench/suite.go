@@ -43,6 +43,7 @@ func Suites() []Suite {
 		memorySuite(),
 		mlSuite(),
 		jdbcSuite(),
+		postgresSuite(),
 	}
 }
 

@@ -94,6 +94,10 @@ final class WayangConnection extends Unwrappable implements Connection {
 
   @Override
   public void setTransactionIsolation(int level) throws SQLException {
+    wire.checkOpen();
+    if (level == TRANSACTION_REPEATABLE_READ || level == TRANSACTION_SERIALIZABLE) {
+      throw Errors.unsupported("an isolation level above READ COMMITTED");
+    }
     warnUnless(level == getTransactionIsolation(), "each query reads what is committed when it runs");
   }
 

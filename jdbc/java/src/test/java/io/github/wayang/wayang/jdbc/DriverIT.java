@@ -254,6 +254,14 @@ class DriverIT {
   }
 
   @Test
+  void refusesAnIsolationLevelThatItCannotGive() throws SQLException {
+    for (int level : new int[] {Connection.TRANSACTION_REPEATABLE_READ, Connection.TRANSACTION_SERIALIZABLE}) {
+      assertEquals("0A000", assertThrows(SQLException.class, () -> connection.setTransactionIsolation(level)).getSQLState());
+    }
+    assertEquals(Connection.TRANSACTION_READ_COMMITTED, connection.getTransactionIsolation());
+  }
+
+  @Test
   void worksThroughHikariAndJdbi() {
     HikariConfig config = new HikariConfig();
     config.setJdbcUrl(url);
@@ -263,7 +271,7 @@ class DriverIT {
     config.setAutoCommit(false);
     config.setReadOnly(true);
     config.setSchema("fs");
-    config.setTransactionIsolation("TRANSACTION_REPEATABLE_READ");
+    config.setTransactionIsolation("TRANSACTION_READ_UNCOMMITTED");
     try (HikariDataSource pool = new HikariDataSource(config)) {
       List<Map<String, Object>> rows = Jdbi.create(pool).inTransaction(handle ->
           handle.createQuery("SELECT name || :tail AS name, price FROM teas WHERE price > :least")
