@@ -35,7 +35,7 @@ func FuzzRequests(f *testing.F) {
 	f.Fuzz(func(t *testing.T, requests string) {
 		server := *shared
 		server.t = t
-		c := server.connect(wire.AllExtensions...)
+		c := server.connect(wire.WithParameters, wire.WithLimits, wire.WithInterrupt, wire.WithMetadata)
 		cursor := c.ok("EXECUTE_QUERY", statement("s", "TABLE teas", 1))["cursorId"].(string)
 		var frames []byte
 		for line := range strings.SplitSeq(strings.ReplaceAll(requests, "CURSOR\"", cursor+"\""), "\n") {

@@ -27,7 +27,8 @@ final class ReadTable {
   private static int digestOfRow(ResultSet rows, int columns) throws SQLException {
     int digest = 0;
     for (int column = 1; column <= columns; column++) {
-      digest = 31 * digest + Objects.hashCode(rows.getObject(column));
+      Object value = rows.getObject(column);
+      digest = 31 * digest + Objects.hashCode(value instanceof String text ? text.stripTrailing() : value); // CHAR pads
     }
     return digest;
   }
