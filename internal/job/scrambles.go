@@ -15,6 +15,7 @@ import (
 	"github.com/wayang/wayang/internal/job/catalog"
 	"github.com/wayang/wayang/internal/job/scramble"
 	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms"
 )
 
 // manageScrambles does some work in a run of its own, and again for as long as the run can mend its failure.
@@ -127,7 +128,10 @@ func (c *Compilation) allScrambles() ([]scramble.Info, error) {
 	for _, f := range found {
 		listed, err := c.scramblesOf(f.Table)
 		at := slices.IndexFunc(listed, func(info scramble.Info) bool { return info.ID == f.ID })
+		_, startsAgain := errors.AsType[*platforms.WrongGuessError](err)
 		switch {
+		case startsAgain:
+			return nil, err
 		case at >= 0:
 			all = append(all, listed[at])
 		case c.env.grants != nil:

@@ -9,8 +9,10 @@ import (
 	"sync"
 
 	"github.com/wayang/wayang/internal/job/sample"
+	"github.com/wayang/wayang/internal/storage/files"
 	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms"
 )
 
 // loaded is a manifest that jobs share.
@@ -48,10 +50,30 @@ func (s *shelved) loadWhole(n name, names []name) (*loaded, error) {
 	case !m.hasParts(n, names):
 		return nil, unusable("some of its rows are missing from %s", s.shelf)
 	case !m.hasFields(s.table.Fields):
-		return nil, unusable("the table's columns have changed")
+		return nil, s.explainColumns(m.manifest)
 	default:
 		return m, nil
 	}
+}
+
+// explainColumns returns the error for a table whose columns are not a manifest's. If a type is only a guess, which the
+// rows of the scramble had widened, the error makes the job start again with the wider one.
+func (s *shelved) explainColumns(m *manifest) error {
+	changed := unusable("the table's columns have changed")
+	inFiles, areFiles := s.source.(fileSource)
+	if !areFiles || !files.Guessed(s.table) || len(m.Columns) != len(s.table.Fields) || !inFiles.stillHas(m) {
+		return changed
+	}
+	for i, field := range s.table.Fields {
+		wider, err := operators.ParseType(m.Columns[i].Type)
+		isWider := err == nil && !wider.Equal(field.Type) && (wider.IsPlainText() || operators.Widens(field.Type, wider))
+		if isWider && field.Name == m.Columns[i].Name {
+			return &platforms.WrongGuessError{
+				Table: s.table.Name, Place: s.table.Name, Column: field.Name, Guessed: field.Type, Wider: wider,
+			}
+		}
+	}
+	return changed
 }
 
 // loadFresh is load for a scramble that can be used.
@@ -95,7 +117,10 @@ func (l *Library) Offer(table *operators.Table) (offer sample.Offer, err error) 
 	}
 	for _, n := range current(names) {
 		usable, err := s.sampleOf(n, names)
+		_, startsAgain := errors.AsType[*platforms.WrongGuessError](err)
 		switch {
+		case startsAgain:
+			return offer, err
 		case isUnusable(err):
 			offer.Unusable = append(offer.Unusable, fmt.Sprintf("its scramble is out of date, since %v", err))
 		case err != nil:
