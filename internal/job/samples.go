@@ -18,7 +18,15 @@ func (c *Compilation) samplesOf(table *operators.Table) (sample.Offer, error) {
 	if !c.catalog.Grants(table) {
 		return sample.Offer{}, nil
 	}
-	return c.scrambles().Offer(table)
+	offer, err := c.scrambles().Offer(table)
+	if len(offer.Samples) > 0 || err != nil {
+		return offer, err
+	}
+	own, err := c.scrambles().OwnBlocks(table)
+	if own != nil {
+		offer.Samples = append(offer.Samples, own)
+	}
+	return offer, err
 }
 
 // versionOf returns a text that is equal in two jobs only if a table has the same rows, if there is a cheap one.

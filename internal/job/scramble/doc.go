@@ -11,4 +11,6 @@
 // A shelf holds the parts and the manifests, in a folder or in a database's schema. Nothing on a shelf ever changes, so
 // no reader or writer takes a lock: see [name]. A manifest has a proof of what the table held, which is checked before
 // each use: see [source].
+//
+// A large table without a scramble is sampled by its own row groups or pages (pages.go).
 package scramble

@@ -11,6 +11,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/wayang/wayang/internal/job/sample"
 	"github.com/wayang/wayang/internal/storage/disk"
 	"github.com/wayang/wayang/internal/storage/files"
 	"github.com/wayang/wayang/internal/storage/place"
@@ -51,6 +52,7 @@ type Cache struct {
 	once      sync.Once
 	manifests *lru.Cache[name, *loaded]
 	verdicts  *lru.Cache[string, error]
+	footers   *lru.Cache[string, []sample.Column]
 }
 
 func (c *Cache) ready() *Cache {
@@ -58,6 +60,7 @@ func (c *Cache) ready() *Cache {
 	c.once.Do(func() { // these fail only for a size below one
 		c.manifests, _ = lru.New[name, *loaded](manifests)
 		c.verdicts, _ = lru.New[string, error](verdicts)
+		c.footers, _ = lru.New[string, []sample.Column](manifests)
 	})
 	return c
 }

@@ -17,5 +17,6 @@ func (c *compiler) numbered(n *operators.Window) (stream, error) {
 	if err != nil {
 		return stream{}, err
 	}
-	return stream{columns: append(slices.Clip(input.columns), n.Calls[0].Column), flow: flow.Number(input.flow)}, nil
+	kept := c.needed[n].Among(input.columns)
+	return stream{columns: append(slices.Clip(kept), n.Calls[0].Column), flow: flow.Number(c.pick(input, kept))}, nil
 }

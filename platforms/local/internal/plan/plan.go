@@ -194,9 +194,6 @@ func (c *compiler) operator(n operators.Node) (stream, error) {
 	case *operators.Unnest:
 		return c.unnest(n)
 	case *operators.Window:
-		if onlyNumbers(n) {
-			return c.numbered(n)
-		}
 		return c.window(n, window.Top{})
 	case *operators.Apply:
 		return c.apply(n)

@@ -14,6 +14,9 @@ import (
 )
 
 func (c *compiler) window(n *operators.Window, top window.Top) (stream, error) {
+	if onlyNumbers(n) {
+		return c.numbered(n)
+	}
 	if both := c.sharingSort(n); both != nil && top.Last == 0 {
 		return c.replacement(n, both, both.Input)
 	}
