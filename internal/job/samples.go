@@ -51,6 +51,11 @@ func (c scrambleHost) Origin(table *operators.Table) (string, operators.ReadOpti
 	return from.path, from.options, known
 }
 
+func (c scrambleHost) IsGuess(table *operators.Table, column string) bool {
+	_, isCorrected := c.widened[table.Name].types[column]
+	return files.Guessed(table) && !isCorrected
+}
+
 func (c scrambleHost) Write(write *operators.Write) error {
 	defer c.snapshots.Close(c.ctx) // the next write reads other tables
 	p, err := c.optimize([]operators.Node{write})

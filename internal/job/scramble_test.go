@@ -170,7 +170,7 @@ func TestScrambleOfAChangedFileIsNotUsed(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	k.writeText("log.csv", "id,sort\n1,a\n2,b\n9,c\n")
-	k.stale("log", "columns have changed")
+	k.mustFail(k.append("log"), "columns have changed")
 }
 
 func TestScrambleOfAGuessedTypeThatWidens(t *testing.T) {

@@ -31,6 +31,8 @@ type Job interface {
 	Platform(name string) platforms.Platform
 	// Origin returns the path and the options with which a table of files was opened, if it was.
 	Origin(table *operators.Table) (path string, options operators.ReadOptions, known bool)
+	// IsGuess reports whether a column's type was guessed from some rows, and has not been corrected since.
+	IsGuess(table *operators.Table, column string) bool
 	IsResident(table *operators.Table) (bool, error)
 	// Query runs a graph ahead of the job, and Write commits one.
 	Query(rows operators.Projection, emit platforms.Emit) error

@@ -122,6 +122,9 @@ func (l *Library) Append(table *operators.Table) ([]Info, error) {
 
 func (s *shelved) appendTo(n name, names []name) (Info, error) {
 	old, err := s.loadWhole(n, names)
+	if err == nil {
+		err = s.checkColumns(old.manifest)
+	}
 	if err != nil {
 		return Info{}, err
 	}

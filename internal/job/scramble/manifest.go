@@ -124,13 +124,6 @@ func (m *manifest) clone() *manifest {
 	return &copied
 }
 
-// hasFields reports whether a table has the columns that it had.
-func (m *manifest) hasFields(fields []operators.Field) bool {
-	return slices.EqualFunc(m.Columns, fields, func(c column, f operators.Field) bool {
-		return c.Name == f.Name && c.Type == typeName(f.Type)
-	})
-}
-
 // typeName includes an enum's labels, since renaming one changes values without a write to the table.
 func typeName(t operators.Type) string {
 	var labels []string

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/wayang/wayang/internal/job/sample"
-	"github.com/wayang/wayang/internal/storage/files"
 	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
@@ -41,51 +40,33 @@ func (l *Library) load(from shelf, n name) (*loaded, error) {
 	return known, nil
 }
 
-// loadWhole is load for a scramble that has all of its parts, and the table's columns.
+// loadWhole is load for a scramble that has all of its parts.
 func (s *shelved) loadWhole(n name, names []name) (*loaded, error) {
 	m, err := s.load(s.shelf, n)
-	switch {
-	case err != nil:
-		return nil, err
-	case !m.hasParts(n, names):
+	if err == nil && !m.hasParts(n, names) {
 		return nil, unusable("some of its rows are missing from %s", s.shelf)
-	case !m.hasFields(s.table.Fields):
-		return nil, s.explainColumns(m.manifest)
-	default:
-		return m, nil
 	}
-}
-
-// explainColumns returns the error for a table whose columns are not a manifest's. If a type is only a guess, which the
-// rows of the scramble had widened, the error makes the job start again with the wider one.
-func (s *shelved) explainColumns(m *manifest) error {
-	changed := unusable("the table's columns have changed")
-	inFiles, areFiles := s.source.(fileSource)
-	if !areFiles || !files.Guessed(s.table) || len(m.Columns) != len(s.table.Fields) || !inFiles.stillHas(m) {
-		return changed
-	}
-	for i, field := range s.table.Fields {
-		wider, err := operators.ParseType(m.Columns[i].Type)
-		isWider := err == nil && !wider.Equal(field.Type) && (wider.IsPlainText() || operators.Widens(field.Type, wider))
-		if isWider && field.Name == m.Columns[i].Name {
-			return &platforms.WrongGuessError{
-				Table: s.table.Name, Place: s.table.Name, Column: field.Name, Guessed: field.Type, Wider: wider,
-			}
-		}
-	}
-	return changed
+	return m, err
 }
 
 // loadFresh is load for a scramble that can be used.
 func (s *shelved) loadFresh(n name, names []name) (*loaded, error) {
 	m, err := s.loadWhole(n, names)
-	if err == nil {
-		err = s.checkResidency()
-	}
 	if err != nil {
 		return nil, err
 	}
-	return m, s.source.check(m.manifest, func(compare func() error) error {
+	if err := s.checkResidency(); err != nil {
+		return nil, err
+	}
+	if err := s.source.check(m.manifest, s.remembering(n)); err != nil {
+		return nil, err
+	}
+	return m, s.checkColumns(m.manifest)
+}
+
+// remembering returns what compares a scramble with its table, unless that was done for this version of the table.
+func (s *shelved) remembering(n name) func(compare func() error) error {
+	return func(compare func() error) error {
 		const digits = 32
 		verdicts, version := s.Cache.ready().verdicts, s.source.version()
 		key := digest(digits, n.String(), version)
@@ -98,7 +79,30 @@ func (s *shelved) loadFresh(n name, names []name) (*loaded, error) {
 			verdicts.Add(key, verdict)
 		}
 		return verdict
-	})
+	}
+}
+
+// checkColumns fails unless the table has a manifest's columns. If a type is only a guess, which the rows of the
+// scramble had widened, the error makes the job start again with the wider one.
+func (s *shelved) checkColumns(m *manifest) error {
+	changed := unusable("the table's columns have changed")
+	if len(m.Columns) != len(s.table.Fields) {
+		return changed
+	}
+	for i, field := range s.table.Fields {
+		then := m.Columns[i]
+		if then.Name == field.Name && then.Type == typeName(field.Type) {
+			continue
+		}
+		wider, err := operators.ParseType(then.Type)
+		if err != nil || then.Name != field.Name || !s.Job.IsGuess(s.table, field.Name) {
+			return changed
+		}
+		return &platforms.WrongGuessError{
+			Table: s.table.Name, Place: s.table.Name, Column: field.Name, Guessed: field.Type, Wider: wider,
+		}
+	}
+	return nil
 }
 
 // Offer returns a table's scrambles that still match it. A scramble that cannot be read never fails a query, which can

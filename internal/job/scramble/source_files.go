@@ -94,7 +94,7 @@ func (s fileSource) check(m *manifest, remember func(func() error) error) error 
 	}
 	return remember(func() error {
 		for _, file := range touched {
-			hash, err := s.listing.Hash(s.job.Context(), file, s.stamps[file].Size)
+			hash, err := s.listing.Hash(s.job.Context(), file)
 			if err != nil {
 				return err
 			}
@@ -104,21 +104,6 @@ func (s fileSource) check(m *manifest, remember func(func() error) error) error 
 		}
 		return nil
 	})
-}
-
-// stillHas reports whether the table has all the bytes that it had, whatever it has gained.
-func (s fileSource) stillHas(m *manifest) bool {
-	for file, name := range s.names {
-		then, known := m.Source.Files[name]
-		if !known || s.isUntouched(file, then) {
-			continue
-		}
-		hash, err := s.listing.Hash(s.job.Context(), file, then.Size)
-		if err != nil || hash != then.Hash {
-			return false
-		}
-	}
-	return s.checkNoneIsGone(m) == nil
 }
 
 func (s fileSource) advance(m *manifest) (progress, error) {

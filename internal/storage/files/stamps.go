@@ -33,10 +33,10 @@ func (l *Listing) Stamps() []Stamp {
 	return stamps
 }
 
-// Hash reads a file for the hash that a [Fingerprint] of its first bytes would have.
-func (l *Listing) Hash(ctx context.Context, file int, size int64) (string, error) {
-	read, err := l.digest(ctx, file, min(size, l.source.Files[file].Size))
-	return read.prefix, l.source.Place.Wrap(l.source.Files[file].Path, err)
+// Hash reads a file for the hash of its [Fingerprint].
+func (l *Listing) Hash(ctx context.Context, file int) (string, error) {
+	read, err := l.digest(ctx, file, 0)
+	return read.whole, l.source.Place.Wrap(l.source.Files[file].Path, err)
 }
 
 // Parquet describes the rows in some Parquet files below a folder, which never change. It lists no folder.
