@@ -113,7 +113,7 @@ func holders() map[string]op.Node {
 		"a sort":       &op.Sort{Input: scan, Keys: ascending(scan.Cols)},
 		"an aggregate": op.Distinct(scan, scan.Cols),
 		"a count":      &op.Aggregate{Input: scan, Calls: []op.AggregateCall{distinct, op.CountRows()}},
-		"a window":     &op.Window{Input: scan, Calls: []op.WindowCall{must(op.NewWindowCall(op.RowNumber))}},
+		"a window":     &op.Window{Input: scan, Calls: []op.WindowCall{must(op.NewWindowCall("cume_dist"))}},
 		"a join":       &op.Join{Left: other, Right: scan, On: fn(op.Equal, other.Cols[0].Ref(), scan.Cols[0].Ref())},
 		"a union":      must(op.NewUnion(all(scan), all(scan))),
 	}
