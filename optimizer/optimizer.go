@@ -73,7 +73,12 @@ type planner struct {
 
 // Optimize plans the graph under the given [operators.Output] and [operators.Write] nodes. It stops as soon as ctx ends.
 func Optimize(ctx context.Context, roots []operators.Node, options Options) (*Plan, error) {
-	return newKnowledge().optimize(ctx, roots, options)
+	known := newKnowledge()
+	plan, err := known.optimize(ctx, roots, options)
+	if err == nil && plan.measureLinks(ctx) {
+		return known.optimize(ctx, roots, options)
+	}
+	return plan, err
 }
 
 func newKnowledge() *knowledge {

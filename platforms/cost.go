@@ -74,7 +74,7 @@ type CostModel interface {
 	Cost(platform *Profile, usage Usage) float64
 }
 
-// TimeModel is the default [CostModel]: nanoseconds, linear in the platform's [Costs].
+// TimeModel is the default [CostModel]: nanoseconds, linear in the platform's [Costs], unless its [Link] is slower.
 type TimeModel struct{}
 
 // Cost implements [CostModel].
@@ -83,5 +83,10 @@ func (TimeModel) Cost(platform *Profile, usage Usage) float64 {
 		return usage.Time
 	}
 	rate := platform.Costs[usage.Work]
-	return rate.Fixed + rate.PerRow*usage.Rows + rate.PerValue*usage.Values
+	fixed, variable := rate.Fixed, rate.PerRow*usage.Rows+rate.PerValue*usage.Values
+	if platform.Link == (Link{}) {
+		return fixed + variable
+	}
+	// The link works while the engine does, and calibrated rates include it, so the slower of the two counts.
+	return max(fixed, platform.Link.waiting(usage)) + max(variable, platform.Link.sending(usage))
 }

@@ -46,6 +46,8 @@ type Profile struct {
 	// Conversions link the platform's own channels with each other and with [Stream] and [Buffer].
 	Conversions []Conversion
 	Costs       Costs
+	// Link is what is known so far of the network to the engine.
+	Link Link
 	// MostListedKeys is how many keys from elsewhere the engine takes as constants of a statement. A join that only
 	// tests its own rows against no more keys than this does not pay for [MixWork].
 	MostListedKeys int

@@ -39,6 +39,12 @@ type Snapshot interface {
 	Close(ctx context.Context) error
 }
 
+// Yielder is a [Snapshot] that may hold what its platform's [Catalog] needs, such as a pooler's last connection.
+type Yielder interface {
+	// Yield is called after the last session of each attempt, since the job may use the catalog again.
+	Yield(ctx context.Context)
+}
+
 // Sequel says what may follow a session of a [Snapshot], so that the platform holds the snapshot no longer than it must.
 type Sequel uint8
 

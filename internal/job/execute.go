@@ -34,6 +34,7 @@ func (p *planned) execute() error {
 		err = p.execution.Run(p.ctx)
 	}
 	stop()
+	p.snapshots.Yield(p.ctx)
 	for i := 0; i < len(p.finishers) && err == nil; i++ {
 		err = p.finishers[i]()
 	}

@@ -25,11 +25,24 @@ type canceller struct {
 	finished, gone chan struct{}
 }
 
+type waitingKey struct{}
+
+// forWaiting marks the context of a request that may be waiting in a pooler's queue, from which only closing the
+// connection takes it.
+func forWaiting(ctx context.Context) context.Context {
+	return context.WithValue(ctx, waitingKey{}, true)
+}
+
 func newCanceller(conn *pgconn.PgConn) ctxwatch.Handler { return &canceller{conn: conn} }
 
 // HandleCancel implements [ctxwatch.Handler].
 func (c *canceller) HandleCancel(ctx context.Context) {
 	c.finished, c.gone = make(chan struct{}), make(chan struct{})
+	if ctx.Value(waitingKey{}) != nil {
+		_ = c.conn.Conn().Close()
+		close(c.gone)
+		return
+	}
 	deadline := time.Now().Add(cancelTimeout)
 	_ = c.conn.Conn().SetDeadline(deadline) // if the connection is closed, the statement fails anyway
 	go func() {

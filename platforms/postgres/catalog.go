@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
@@ -20,9 +20,9 @@ WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^pg_' AND n.nspna
   AND pg_table_is_visible(c.oid) IS NOT NULL -- it is NULL for a table that was just dropped
 ORDER BY n.nspname, c.relname`
 
-// describeSQL gives a table's schema, its kind, and its columns as JSON. It follows each column's type through domains
-// and arrays until neither is left. NOT NULL is trusted only if the server enforces it in every partition and child,
-// and has checked it for the rows that were there before.
+// describeSQL gives a table's schema, its kind, whether it has children, and its columns as JSON. It follows each
+// column's type through domains and arrays until neither is left. NOT NULL is trusted only if the server enforces it in
+// every partition and child, and has checked it for the rows that were there before.
 const describeSQL = `
 WITH RECURSIVE step(attnum, type, modifier, arrays, domain, depth) AS (
   SELECT attnum, atttypid, atttypmod, 0, false, 0 FROM pg_catalog.pg_attribute
@@ -44,7 +44,7 @@ WITH RECURSIVE step(attnum, type, modifier, arrays, domain, depth) AS (
     OFFSET 0
   ) AS a
 )
-SELECT n.nspname::text, c.relkind::text, (
+SELECT n.nspname::text, c.relkind::text, c.relhassubclass, (
   SELECT json_agg(json_build_object(
     'Name', a.attname, 'NotNull', a.attname NOT IN (TABLE nullable), 'Declared', format_type(a.atttypid, a.atttypmod),
     'Generated', a.attidentity = 'a' OR a.attgenerated <> '', 'CollationName', a.attcollation::regcollation::text,
@@ -65,21 +65,25 @@ FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamesp
 WHERE c.oid = to_regclass($1) AND c.relkind IN ('r', 'p', 'v', 'm', 'f')`
 
 // consult runs a catalog's query on the connection that jobs leave free.
-func consult[T any](ctx context.Context, p *platform, query func(*pgx.Conn) (T, error)) (result T, err error) {
+func consult[T any](ctx context.Context, p *platform, query func(client) (T, error)) (result T, err error) {
+	eviction := time.AfterFunc(5*p.patience, p.yielded.evict)
+	defer eviction.Stop()
 	if err := p.forCatalog.Acquire(ctx, 1); err != nil {
 		return result, err
 	}
 	defer p.forCatalog.Release(1)
-	err = p.pool.AcquireFunc(ctx, func(c *pgxpool.Conn) error {
-		result, err = query(c.Conn())
-		return err
-	})
+	conns, err := p.dial(ctx, 1)
+	if err != nil {
+		return result, err
+	}
+	defer conns[0].Release(ctx, true)
+	result, err = query(conns[0].client())
 	return result, explain(ctx, err)
 }
 
 // Tables implements [platforms.Catalog].
 func (p *platform) Tables(ctx context.Context) ([]platforms.TableName, error) {
-	return consult(ctx, p, func(c *pgx.Conn) ([]platforms.TableName, error) {
+	return consult(ctx, p, func(c client) ([]platforms.TableName, error) {
 		rows, _ := c.Query(ctx, tablesSQL)
 		return pgx.CollectRows(rows, pgx.RowToStructByPos[platforms.TableName])
 	})
@@ -87,7 +91,7 @@ func (p *platform) Tables(ctx context.Context) ([]platforms.TableName, error) {
 
 // Table implements [platforms.Catalog].
 func (p *platform) Table(ctx context.Context, name platforms.TableName) (*operators.Table, error) {
-	table, err := consult(ctx, p, func(c *pgx.Conn) (*operators.Table, error) {
+	table, err := consult(ctx, p, func(c client) (*operators.Table, error) {
 		return p.describe(ctx, c, name.Schema, name.Name)
 	})
 	if table == nil && err == nil {
@@ -97,9 +101,10 @@ func (p *platform) Table(ctx context.Context, name platforms.TableName) (*operat
 }
 
 // describe returns nil if there is no such table. Without a schema, it looks along the search path.
-func (p *platform) describe(ctx context.Context, c *pgx.Conn, schema, name string) (*operators.Table, error) {
+func (p *platform) describe(ctx context.Context, c client, schema, name string) (*operators.Table, error) {
 	var stored relation
-	err := c.QueryRow(ctx, describeSQL, qualifiedName(schema, name)).Scan(&schema, &stored.kind, &stored.columns)
+	row := c.QueryRow(ctx, describeSQL, qualifiedName(schema, name))
+	err := row.Scan(&schema, &stored.kind, &stored.hasChildren, &stored.columns)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
 	} else if err != nil {

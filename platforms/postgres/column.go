@@ -23,8 +23,9 @@ const (
 
 // relation is the Handle of a table.
 type relation struct {
-	kind    string
-	columns []column
+	kind        string
+	hasChildren bool // partitions, or tables that inherit from it
+	columns     []column
 }
 
 func relationOf(table *operators.Table) relation {

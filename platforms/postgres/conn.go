@@ -21,59 +21,53 @@ import (
 	"github.com/wayang/wayang/platforms/vector"
 )
 
-const (
-	oldestVersion = 14
-	mustCarryKey  = "wayang.must_carry"
-)
-
-// setUpSQL fixes every setting that could change an answer. Unless someone has asked for it, it also turns off the
-// compiling of statements, which can take minutes for a long one over a few rows, and cannot be cancelled.
-const setUpSQL = `
-SELECT current_setting('server_version_num')::int / 10000, current_setting('server_encoding'),
-  NOT has_database_privilege(current_database(), 'TEMPORARY') OR current_setting('transaction_read_only')::boolean
-FROM (
-  SELECT
-  FROM (VALUES ('TimeZone', 'UTC'), ('DateStyle', 'ISO, MDY'), ('IntervalStyle', 'postgres'),
-    ('extra_float_digits', '1'), ('bytea_output', 'hex'), ('client_encoding', 'UTF8'),
-    ('standard_conforming_strings', 'on'), ('transform_null_equals', 'off'), ('array_nulls', 'on'),
-    ('jit', (SELECT CASE source WHEN 'default' THEN 'off' ELSE setting END FROM pg_settings WHERE name = 'jit'))
-  ) AS settings(name, value)
-  HAVING count(set_config(name, value, false)) > 0
-) AS applied`
-
-func setUp(ctx context.Context, c *pgx.Conn) error {
-	var version int
-	var encoding string
-	var mustCarry bool
-	if err := c.QueryRow(ctx, setUpSQL, pgx.QueryExecModeExec).Scan(&version, &encoding, &mustCarry); err != nil {
-		return err
-	}
-	if version < oldestVersion {
-		return fmt.Errorf("the server is PostgreSQL %d, and Wayang needs %d or later", version, oldestVersion)
-	}
-	if encoding != "UTF8" {
-		return fmt.Errorf("the database's encoding is %s, and Wayang needs UTF8", encoding)
-	}
-	c.PgConn().CustomData()[mustCarryKey] = mustCarry
-	return nil
-}
-
-// conn is a connection that a job has reserved.
+// conn is a connection that a job or the catalog has taken from the pool.
 type conn struct {
 	*platform
 	pooled   *pgxpool.Conn
 	wire     *pgconn.PgConn // of pooled; once closed, it is safe to use even after pooled is released
-	reserved platforms.Reservation
+	behind   *pooler        // nil for a direct connection
+	holding  bool           // its transaction only keeps the pooler from giving the server's session to another client
 	helpers  helpers
 	snapshot snapshot // of its transaction, if it is in one that reads
 }
 
-func (p *platform) newConn(pooled *pgxpool.Conn, reserved platforms.Reservation) *conn {
-	return &conn{platform: p, pooled: pooled, wire: pooled.Conn().PgConn(), reserved: reserved}
+// client runs the queries whose arguments and results the driver converts.
+type client struct {
+	conn    *pgx.Conn
+	options []any
 }
 
-// start sends a statement, with its parameters and results in binary form.
-func (c *conn) start(ctx context.Context, statement sqlgen.Statement) (*pgconn.ResultReader, error) {
+// client prepares no named statement behind a pooler, where it would outlive the transaction.
+func (c *conn) client() client {
+	if c.behind != nil {
+		return client{c.pooled.Conn(), []any{pgx.QueryExecModeExec}}
+	}
+	return client{conn: c.pooled.Conn()}
+}
+
+func (c client) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
+	return c.conn.Query(ctx, sql, slices.Concat(c.options, args)...)
+}
+
+func (c client) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
+	return c.conn.QueryRow(ctx, sql, slices.Concat(c.options, args)...)
+}
+
+// resultFormats asks for binary values, except where the text is the same: the server sends that with less work.
+func resultFormats(columns []operators.Column) []int16 {
+	formats := slices.Repeat([]int16{pgtype.BinaryFormatCode}, max(len(columns), 1))
+	for i, column := range columns {
+		oid := pgvalue.OID(column.Type)
+		if oid == pgtype.TextOID || oid == pgtype.BPCharOID {
+			formats[i] = pgtype.TextFormatCode
+		}
+	}
+	return formats
+}
+
+// start sends a statement, with its parameters in binary form.
+func (c *conn) start(ctx context.Context, statement sqlgen.Statement, formats []int16) (*pgconn.ResultReader, error) {
 	values, types := make([][]byte, len(statement.Params)), make([]uint32, len(statement.Params))
 	for i, param := range statement.Params {
 		var err error
@@ -84,11 +78,15 @@ func (c *conn) start(ctx context.Context, statement sqlgen.Statement) (*pgconn.R
 	}
 	binary := []int16{pgtype.BinaryFormatCode}
 	paramFormats := binary[:min(len(values), 1)]
-	return c.wire.ExecParams(ctx, statement.SQL, values, types, paramFormats, binary), nil
+	return c.wire.ExecParams(ctx, statement.SQL, values, types, paramFormats, formats), nil
 }
 
 func (c *conn) Exec(ctx context.Context, statement sqlgen.Statement) error {
-	result, err := c.start(ctx, statement)
+	if statement.SQL == "COMMIT" || statement.SQL == "ROLLBACK" {
+		return explain(ctx, c.end(ctx, statement.SQL))
+	}
+	defer c.autocommit(ctx)
+	result, err := c.start(ctx, statement, nil)
 	if err == nil {
 		_, err = result.Close()
 	}
@@ -98,9 +96,10 @@ func (c *conn) Exec(ctx context.Context, statement sqlgen.Statement) error {
 func (c *conn) Query(
 	ctx context.Context, statement sqlgen.Statement, columns []operators.Column, emit platforms.Emit,
 ) error {
+	defer c.autocommit(ctx)
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	result, err := c.start(running, statement)
+	result, err := c.start(running, statement, resultFormats(columns))
 	if err != nil {
 		return err
 	}
@@ -150,28 +149,6 @@ func emitFullBatches(
 	return batch, nil
 }
 
-// reconnect replaces a connection that an earlier session of the job has lost, as cancelling a statement may do.
-func (c *conn) reconnect(ctx context.Context) error {
-	if !c.wire.IsClosed() {
-		return nil
-	}
-	c.pooled.Release()
-	pooled, err := c.pool.Acquire(ctx)
-	if err == nil {
-		c.pooled, c.wire = pooled, pooled.Conn().PgConn()
-	}
-	return explain(ctx, err)
-}
-
-// Release implements [sqlgen.Conn].
-func (c *conn) Release(ctx context.Context, clean bool) {
-	if !clean {
-		_ = c.wire.Close(ctx) // the server rolls back and drops temporary tables, and the pool forgets the connection
-	}
-	c.pooled.Release()
-	c.reserved.Release(1)
-}
-
 // serverError is an error from the server, in the words that matter to a user.
 type serverError struct{ *pgconn.PgError }
 
@@ -188,6 +165,9 @@ func (e serverError) Error() string {
 	const invalidText = "22P02"
 	if _, raised, ok := strings.Cut(e.Message, failureMark); ok && e.Code == invalidText {
 		return strings.TrimSuffix(raised, `"`)
+	}
+	if e.Message == "query_wait_timeout" {
+		return "PgBouncer had no free connection to the server within its query_wait_timeout; raise its pool_size"
 	}
 	return strings.Join(lo.Compact([]string{e.Message, e.Detail, e.Where}), ": ") + " (SQLSTATE " + e.Code + ")"
 }

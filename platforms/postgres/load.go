@@ -28,6 +28,7 @@ const (
 
 // Load implements [sqlgen.Conn].
 func (c *conn) Load(ctx context.Context, table string, columns []operators.Column, rows platforms.Reader) error {
+	defer c.autocommit(ctx)
 	if err := c.Fill(ctx, table, columns, rows); err != nil {
 		return err
 	}

@@ -2,14 +2,10 @@ package postgres
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 
@@ -28,13 +24,6 @@ const (
 	partsPerReader = 4 // so that all readers end together, though the rows that pass are spread unevenly
 )
 
-// pagesSQL gives the size of a table, unless it is not an ordinary one.
-const pagesSQL = `
-SELECT pg_catalog.pg_relation_size(c.oid) / current_setting('block_size')::bigint
-FROM pg_catalog.pg_class c JOIN pg_catalog.pg_am a ON a.oid = c.relam
-WHERE c.oid = to_regclass($1) AND c.relkind = 'r' AND a.amname = 'heap' AND NOT c.relhassubclass
-  AND NOT c.relrowsecurity AND has_table_privilege(c.oid, 'SELECT')`
-
 // soleScan returns the scan under a stage that only filters and projects its rows, or else nil.
 func soleScan(n operators.Node) *operators.Scan {
 	switch n := n.(type) {
@@ -50,68 +39,14 @@ func soleScan(n operators.Node) *operators.Scan {
 // helpersWanted returns how many connections besides its own would speed a stage up.
 func (p *platform) helpersWanted(stage *platforms.Stage) int {
 	scan, rows := soleScan(stage.Root), stage.Rows[stage.Root]
-	if scan == nil || rows < leastKeptShare*stage.Rows[scan] {
+	if scan == nil {
+		return 0
+	}
+	// How much is left of a table with children is known only when the server has pruned them.
+	if !relationOf(scan.Table).hasChildren && rows < leastKeptShare*stage.Rows[scan] {
 		return 0
 	}
 	return max(int(min(rows/rowsPerReader, float64(p.readers)))-1, 0)
-}
-
-// helpers is the extra connections of each of a session's stages.
-type helpers map[*platforms.Stage][]sqlgen.Conn
-
-func (h helpers) release(ctx context.Context) {
-	for _, conns := range h {
-		for _, c := range conns {
-			c.Release(ctx, true)
-		}
-	}
-	clear(h)
-}
-
-// helpedSnapshot is a snapshot whose sessions take more connections for large reads, if they are free at once.
-type helpedSnapshot struct {
-	platforms.Snapshot
-	platform *platform
-	own      []*conn
-	helpers  helpers // shared with those
-}
-
-// Begin implements [platforms.Snapshot].
-func (s helpedSnapshot) Begin(ctx context.Context, job platforms.Job) (platforms.Session, error) {
-	for _, c := range s.own {
-		if err := c.reconnect(ctx); err != nil {
-			return nil, err
-		}
-	}
-	var helped []*platforms.Stage
-	for _, stage := range job.Stages {
-		wanted := min(s.platform.helpersWanted(stage), s.platform.connections-len(s.own)-len(helped))
-		helped = append(helped, slices.Repeat([]*platforms.Stage{stage}, wanted)...)
-	}
-	session, err := s.Snapshot.Begin(ctx, job)
-	if len(helped) == 0 || err != nil {
-		return session, err
-	}
-	reserved, ok := s.platform.forJobs.TryReserve(ctx, len(helped))
-	if !ok {
-		return session, nil
-	}
-	extra, _ := s.platform.dial(ctx, reserved, len(helped)) // a server that has none to spare only makes the job slower
-	for i, c := range extra {
-		s.helpers[helped[i]] = append(s.helpers[helped[i]], c)
-	}
-	return helpedSession{session, s.helpers}, nil
-}
-
-// helpedSession is a session that gives back its helpers too.
-type helpedSession struct {
-	platforms.Session
-	helpers helpers
-}
-
-func (s helpedSession) Close(ctx context.Context) error {
-	s.helpers.release(ctx)
-	return s.Session.Close(ctx)
 }
 
 // Split implements [sqlgen.Splitter]. A row has one ctid under one snapshot, so ranges that cover every ctid give each
@@ -127,12 +62,8 @@ func (c *conn) Split(ctx context.Context, stage *platforms.Stage, emit platforms
 			return false, err
 		}
 	}
-	var pages int64
-	err := c.pooled.QueryRow(ctx, pagesSQL, pgx.QueryExecModeExec, qualifiedName(table.Schema, table.Name)).Scan(&pages)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return false, nil
-	}
-	if err != nil {
+	read, err := c.extentOf(ctx, stage)
+	if read == nil || err != nil {
 		return false, explain(ctx, err)
 	}
 	joined, err := share(ctx, c.snapshot, c.helpers[stage])
@@ -144,20 +75,7 @@ func (c *conn) Split(ctx context.Context, stage *platforms.Stage, emit platforms
 	if err != nil {
 		return false, err
 	}
-	return true, readParts(ctx, readers, stage, pageRanges(pages, partsPerReader*len(readers)), emit)
-}
-
-// pageRanges returns conditions of which every row meets exactly one.
-func pageRanges(pages int64, parts int) []string {
-	step := pages/int64(parts) + 1
-	var ranges []string
-	for first := int64(0); ; first += step {
-		from := fmt.Sprintf("ctid >= '(%d,0)'", first)
-		if first+step >= pages {
-			return append(ranges, from)
-		}
-		ranges = append(ranges, fmt.Sprintf("%s AND ctid < '(%d,0)'", from, first+step))
-	}
+	return true, readParts(ctx, readers, stage, read.ranges(partsPerReader*len(readers)), emit)
 }
 
 // readParts has each reader take the next range until none is left.

@@ -111,8 +111,8 @@ func TestParallelReadFails(t *testing.T) {
 
 func TestHelperDoesNotQueueBehindAnExclusiveLock(t *testing.T) {
 	s, ctx := newServer(t, ledgerSQL), t.Context()
-	first := s.newConn(must(s.pool.Acquire(ctx)), platforms.Reservation{})
-	helper := s.newConn(must(s.pool.Acquire(ctx)), platforms.Reservation{})
+	conns := must(s.dial(ctx, 2))
+	first, helper := conns[0], conns[1]
 	defer first.pooled.Release()
 	defer helper.pooled.Release()
 	must(0, first.takeSnapshot(ctx, []*operators.Table{s.table("ledger")}))
@@ -133,7 +133,7 @@ func TestHelperDoesNotQueueBehindAnExclusiveLock(t *testing.T) {
 }
 
 func TestHelpersWanted(t *testing.T) {
-	scan := &operators.Scan{}
+	scan := &operators.Scan{Table: &operators.Table{}}
 	filter, sort := &operators.Filter{Input: scan}, &operators.Sort{Input: scan}
 	for _, c := range []struct {
 		root        operators.Node

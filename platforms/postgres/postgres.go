@@ -8,19 +8,19 @@ import (
 	"io"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/samber/lo"
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/wayang/wayang/internal/base/guard"
 	"github.com/wayang/wayang/internal/base/redact"
 	"github.com/wayang/wayang/internal/base/urlquery"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
+	"github.com/wayang/wayang/platforms/internal/linkmeter"
 	"github.com/wayang/wayang/platforms/sqlgen"
 )
 
@@ -40,6 +40,14 @@ type platform struct {
 	connections int
 	forJobs     *platforms.ConnectionLimit
 	forCatalog  *semaphore.Weighted
+
+	meter linkmeter.Meter
+
+	urlSettings     map[string]string
+	pooler          atomic.Pointer[pooler] // nil unless a connection has turned out to go through one
+	refusesSettings atomic.Bool            // the address takes none at the start of a connection
+	yielded         yielded
+	patience        time.Duration // how long to wait for a pooler's connection that a job can do without
 }
 
 // Open returns the platform for a postgres:// URL, without connecting. The platform is a [platforms.Catalog] too.
@@ -61,8 +69,10 @@ func Open(name, url string) (platforms.Platform, error) {
 		return nil, err
 	}
 	p.forJobs, p.forCatalog = platforms.NewConnectionLimit(p.connections), semaphore.NewWeighted(1)
+	p.urlSettings, p.patience = settingsAmong(params), defaultPatience
 
-	config.MaxConns, config.AfterConnect = int32(p.connections+1), setUp
+	config.MaxConns = int32(p.connections + 1)
+	config.BeforeConnect, config.AfterConnect = p.withholdSettings, p.setUp
 	config.ConnConfig.ConnectTimeout = lo.CoalesceOrEmpty(config.ConnConfig.ConnectTimeout, defaultConnectTimeout)
 	config.ConnConfig.BuildContextWatcherHandler = newCanceller
 	params["application_name"] = lo.CoalesceOrEmpty(params["application_name"], "wayang")
@@ -134,6 +144,7 @@ func (p *platform) Profile() platforms.Profile {
 		platforms.LoadWork:    {Fixed: 3e6, PerRow: 350, PerValue: 100},
 		platforms.HoldWork:    {PerRow: 60, PerValue: 15},
 	})
+	profile.Link = p.meter.Link()
 	profile.TextSubtypes = true
 	profile.MostListedKeys = p.Dialect.MostKeys
 	profile.Numerics = true
@@ -143,47 +154,6 @@ func (p *platform) Profile() platforms.Profile {
 // Begin implements [platforms.Platform].
 func (p *platform) Begin(ctx context.Context, job platforms.Job) (platforms.Session, error) {
 	return sqlgen.Begin(ctx, p, job)
-}
-
-// Snapshot implements [platforms.Snapshotter].
-func (p *platform) Snapshot(ctx context.Context, job platforms.Job) (platforms.Snapshot, error) {
-	reserved, err := p.forJobs.Reserve(ctx, min(sqlgen.Connections(job), p.connections))
-	if err != nil {
-		return nil, err
-	}
-	needed := reserved.Count()
-	own, err := p.dial(ctx, reserved, needed)
-	if err != nil {
-		for _, c := range own {
-			c.Release(ctx, true)
-		}
-		return nil, err
-	}
-	team := helpers{}
-	conns := make([]sqlgen.Conn, needed)
-	for i, c := range own {
-		c.helpers, conns[i] = team, c
-	}
-	return helpedSnapshot{sqlgen.NewSnapshot(p.Generator, job, conns), p, own, team}, nil
-}
-
-// dial returns as many of some reserved connections as it can make, and gives up the reservation of the others.
-func (p *platform) dial(ctx context.Context, reserved platforms.Reservation, count int) ([]*conn, error) {
-	conns := make([]*conn, count)
-	var dialing errgroup.Group
-	for i := range conns {
-		dialing.Go(guard.Func(func() error {
-			pooled, err := p.pool.Acquire(ctx)
-			if err != nil {
-				reserved.Release(1)
-				return explain(ctx, err)
-			}
-			conns[i] = p.newConn(pooled, reserved)
-			return nil
-		}))
-	}
-	err := dialing.Wait()
-	return lo.Compact(conns), err
 }
 
 // Close implements [platforms.Platform]. It waits for running jobs to end.

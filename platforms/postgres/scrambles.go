@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/sqlgen"
@@ -31,7 +29,7 @@ FROM family JOIN pg_catalog.pg_class c ON c.oid = member`
 
 // Stamp implements [platforms.Stamper].
 func (p *platform) Stamp(ctx context.Context, table *operators.Table) (platforms.Stamp, error) {
-	return consult(ctx, p, func(c *pgx.Conn) (stamp platforms.Stamp, err error) {
+	return consult(ctx, p, func(c client) (stamp platforms.Stamp, err error) {
 		var isStored *bool
 		row := c.QueryRow(ctx, stampSQL, qualifiedName(table.Schema, table.Name))
 		err = row.Scan(&isStored, &stamp.Identity, &stamp.Parts, &stamp.State)
@@ -47,6 +45,9 @@ func (p *platform) Stamp(ctx context.Context, table *operators.Table) (platforms
 func (p *platform) IndexTable(ctx context.Context, table platforms.TableName, column, index string) error {
 	name := qualifiedName(table.Schema, table.Name)
 	create := fmt.Sprintf("CREATE INDEX %s ON %s (%s)", sqlgen.QuoteName(index), name, sqlgen.QuoteName(column))
+	if p.pooler.Load() != nil { // every statement is then inside a transaction, where VACUUM cannot run
+		return p.exec(ctx, create, "ANALYZE "+name)
+	}
 	return p.exec(ctx, create, "VACUUM (ANALYZE) "+name)
 }
 
@@ -61,7 +62,8 @@ func (p *platform) exec(ctx context.Context, statements ...string) error {
 	if err != nil {
 		return err
 	}
-	conns, err := p.dial(ctx, reserved, 1)
+	defer reserved.Release(1)
+	conns, err := p.dial(ctx, 1)
 	if err != nil {
 		return err
 	}

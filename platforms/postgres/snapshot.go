@@ -16,13 +16,11 @@ import (
 )
 
 const (
-	// A job's transactions idle while it works elsewhere, so the server must not end them for that.
-	mayIdleSQL    = "SET LOCAL idle_in_transaction_session_timeout = 0; "
-	beginReadsSQL = "BEGIN ISOLATION LEVEL REPEATABLE READ; " + mayIdleSQL
 	// The savepoint lets the transaction outlive a cancelled statement.
 	exportSQL = "SELECT pg_catalog.pg_export_snapshot(), pg_catalog.pg_postmaster_start_time(); SAVEPOINT stage"
 
 	insufficientPrivilege = "42501"
+	lockNotAvailable      = "55P03"
 	queryCancelled        = "57014"
 )
 
@@ -73,7 +71,7 @@ func (c *conn) takeSnapshot(ctx context.Context, tables []*operators.Table) erro
 
 // enter starts a transaction that reads, with some statements before and after its locks, and exports its snapshot.
 func (c *conn) enter(ctx context.Context, before, locks, after string) error {
-	results, err := c.wire.Exec(ctx, beginReadsSQL+before+locks+after+exportSQL).ReadAll()
+	results, err := c.begin(ctx, repeatableRead, before+locks+after+exportSQL)
 	if err != nil {
 		return err
 	}
@@ -103,7 +101,7 @@ func share(ctx context.Context, s snapshot, conns []sqlgen.Conn) ([]sqlgen.Conn,
 // waits for the first reader, in a deadlock that the server cannot see.
 func (c *conn) join(ctx context.Context, s snapshot) (bool, error) {
 	before := "SET TRANSACTION SNAPSHOT " + sqlgen.QuoteText(s.id) + "; SET LOCAL lock_timeout = '10ms'; "
-	err := c.enter(ctx, before, s.locks, "SET LOCAL lock_timeout TO DEFAULT; ")
+	err := c.enter(ctx, before, s.locks, c.restoreSQL("lock_timeout"))
 	if err == nil && c.snapshot.started == s.started {
 		return true, nil
 	}
@@ -121,23 +119,6 @@ func sqlState(err error) string {
 		return fromServer.Code
 	}
 	return ""
-}
-
-func (c *conn) inTransaction() bool {
-	const idle = 'I'
-	return c.wire.TxStatus() != idle
-}
-
-// endTransaction leaves the connection outside any transaction, or else closed.
-func (c *conn) endTransaction(ctx context.Context) {
-	if !c.inTransaction() {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
-	defer cancel()
-	if c.wire.Exec(ctx, "ROLLBACK").Close() != nil {
-		_ = c.wire.Close(ctx)
-	}
 }
 
 // EndStage implements [sqlgen.Isolator]. Rolling back also frees the stage's locks on indexes.
@@ -188,7 +169,7 @@ func (c *conn) Overlaps(ctx context.Context, table *operators.Table, others []*o
 		return true, nil
 	}
 	var overlaps bool
-	err := c.pooled.QueryRow(ctx, overlapsSQL, name, names).Scan(&overlaps)
+	err := c.client().QueryRow(ctx, overlapsSQL, name, names).Scan(&overlaps)
 	return overlaps, explain(ctx, err)
 }
 
@@ -206,7 +187,7 @@ func (c *conn) Fingerprint(ctx context.Context, table *operators.Table, from sql
 
 // queryText returns the one text that a statement gives, or [pgx.ErrNoRows].
 func (c *conn) queryText(ctx context.Context, statement sqlgen.Statement) (string, error) {
-	started, err := c.start(ctx, statement)
+	started, err := c.start(ctx, statement, nil)
 	if err != nil {
 		return "", err
 	}

@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -13,9 +12,10 @@ import (
 	"github.com/wayang/wayang/platforms"
 )
 
-// statisticsSQL gives a row of [sampled] for each column. A table with children has statistics with and without them.
+// statisticsSQL gives a row of [sampled] for each column of the tables $1. A table with children has statistics with and
+// without them, and $2 says which to prefer.
 const statisticsSQL = `
-SELECT DISTINCT ON (a.attnum) a.attname::text,
+SELECT DISTINCT ON (a.attrelid, a.attnum) t.name, a.attname::text,
   coalesce(s.n_distinct, 0), coalesce(s.null_frac, 0), coalesce(s.avg_width, 0), coalesce(s.correlation, 0),
   s.most_common_vals::text::text[], s.most_common_freqs,
   s.histogram_bounds::text::text[],
@@ -24,14 +24,17 @@ SELECT DISTINCT ON (a.attnum) a.attname::text,
   EXISTS (SELECT FROM pg_catalog.pg_index i
     WHERE i.indrelid = a.attrelid AND i.indkey[0] = a.attnum AND i.indisunique AND i.indpred IS NULL
       AND i.indnkeyatts = 1)
-FROM pg_catalog.pg_attribute a
-LEFT JOIN pg_catalog.pg_stats s ON s.schemaname = $2 AND s.tablename = $3 AND s.attname = a.attname
-WHERE a.attrelid = to_regclass($1) AND a.attnum > 0 AND NOT a.attisdropped
-ORDER BY a.attnum, s.inherited DESC`
+FROM unnest($1::text[]) AS t(name) JOIN pg_catalog.pg_class c ON c.oid = to_regclass(t.name)
+JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+LEFT JOIN LATERAL (
+  SELECT * FROM pg_catalog.pg_stats WHERE schemaname = n.nspname AND tablename = c.relname AND attname = a.attname OFFSET 0
+) s ON true
+ORDER BY a.attrelid, a.attnum, s.inherited <> $2`
 
 // sampled is what the server knows about a column.
 type sampled struct {
-	Name            string
+	Table, Name     string
 	Distinct        float64 // if negative, the share of the rows
 	NullFraction    float64
 	Width           int
@@ -42,21 +45,34 @@ type sampled struct {
 	Indexed, Unique bool
 }
 
+// columnName is a column, after the quoted name of its table.
+type columnName struct{ table, name string }
+
+func samplesOf(ctx context.Context, c client, tables []string, withChildren bool) (map[columnName]sampled, error) {
+	rows, _ := c.Query(ctx, statisticsSQL, tables, withChildren)
+	samples, err := pgx.CollectRows(rows, pgx.RowToStructByPos[sampled])
+	return lo.KeyBy(samples, func(s sampled) columnName { return columnName{s.Table, s.Name} }), err
+}
+
 // Statistics implements [platforms.Catalog].
 func (p *platform) Statistics(ctx context.Context, table *operators.Table) (*platforms.Statistics, error) {
-	return consult(ctx, p, func(c *pgx.Conn) (*platforms.Statistics, error) {
-		name := qualifiedName(table.Schema, table.Name)
-		count, err := estimateRows(ctx, c, name)
-		if err != nil {
-			return nil, err
-		}
-		rows, _ := c.Query(ctx, statisticsSQL, name, table.Schema, table.Name)
-		samples, err := pgx.CollectRows(rows, pgx.RowToStructByPos[sampled])
-		byName := lo.KeyBy(samples, func(s sampled) string { return s.Name })
+	name := qualifiedName(table.Schema, table.Name)
+	count, err := consult(ctx, p, func(c client) (float64, error) { return estimateRows(ctx, c, name) })
+	if sqlState(err) == lockNotAvailable {
+		count, err = consult(ctx, p, func(c client) (float64, error) { return lastCountedRows(ctx, c, name) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	return consult(ctx, p, func(c client) (*platforms.Statistics, error) {
+		samples, err := samplesOf(ctx, c, []string{name}, true)
 		statistics := &platforms.Statistics{Rows: count}
 		for _, field := range table.Fields {
-			summary := byName[field.Name].summary(field.Type, statistics.Rows)
+			summary := samples[columnName{name, field.Name}].summary(field.Type, count)
 			statistics.Columns = append(statistics.Columns, summary)
+		}
+		if err == nil && relationOf(table).hasChildren {
+			err = mergeLeaves(ctx, c, table, statistics)
 		}
 		return statistics, err
 	})
@@ -65,26 +81,20 @@ func (p *platform) Statistics(ctx context.Context, table *operators.Table) (*pla
 // estimateRows asks the planner, which scales pg_class's count to the table's present size, and also knows views and
 // partitions. It does not wait long for a lock: every job needs this connection, and one of them may be what the
 // lock's holder waits for.
-func estimateRows(ctx context.Context, c *pgx.Conn, name string) (float64, error) {
-	const lockNotAvailable, guess = "55P03", 1000
+func estimateRows(ctx context.Context, c client, name string) (float64, error) {
 	sql := "SET LOCAL lock_timeout = '500ms'; EXPLAIN (FORMAT JSON) SELECT FROM " + name
-	results, err := c.PgConn().Exec(ctx, sql).ReadAll()
-	if sqlState(err) == lockNotAvailable {
-		var rows float64
-		const countSQL = "SELECT max(reltuples) FROM pg_catalog.pg_class WHERE oid = to_regclass($1)"
-		err = c.QueryRow(ctx, countSQL, name).Scan(&rows)
-		return max(rows, guess), err
-	}
+	results, err := c.conn.PgConn().Exec(ctx, sql).ReadAll()
 	if err != nil {
 		return 0, err
 	}
-	var plans []struct {
-		Plan struct {
-			Rows float64 `json:"Plan Rows"`
-		}
-	}
-	err = json.Unmarshal(results[1].Rows[0][0], &plans)
-	return lo.FirstOrEmpty(plans).Plan.Rows, err
+	plan, err := parsePlan(results[1].Rows[0][0])
+	return plan.Rows, err
+}
+
+func lastCountedRows(ctx context.Context, c client, name string) (rows float64, err error) {
+	const guess = 1000
+	err = c.QueryRow(ctx, "SELECT max(reltuples) FROM pg_catalog.pg_class WHERE oid = to_regclass($1)", name).Scan(&rows)
+	return max(rows, guess), err
 }
 
 func (s sampled) summary(t operators.Type, rows float64) platforms.ColumnStatistics {
@@ -102,18 +112,25 @@ func (s sampled) summary(t operators.Type, rows float64) platforms.ColumnStatist
 		return value, err == nil
 	}
 	summary.Histogram = lo.FilterMap(s.Histogram, parse)
-	seen := slices.Clone(summary.Histogram)
 	for i, text := range s.Common {
 		if value, ok := parse(text, i); ok && i < len(s.Fractions) {
 			summary.Common = append(summary.Common, platforms.CommonValue{Value: value, Fraction: s.Fractions[i]})
-			seen = append(seen, value)
 		}
 	}
-	// The server ordered text by the column's collation.
-	compare := func(a, b operators.Value) int { return eval.Compare(t, a, b) }
-	slices.SortFunc(summary.Histogram, compare)
-	if len(seen) > 0 {
-		summary.Min, summary.Max = slices.MinFunc(seen, compare), slices.MaxFunc(seen, compare)
-	}
+	setRange(t, &summary)
 	return summary
+}
+
+// setRange finds the least and the greatest value that the statistics hold. It also sorts the histogram, since the
+// server ordered text by the column's collation.
+func setRange(t operators.Type, column *platforms.ColumnStatistics) {
+	compare := func(a, b operators.Value) int { return eval.Compare(t, a, b) }
+	slices.SortFunc(column.Histogram, compare)
+	seen := slices.Clone(column.Histogram)
+	for _, common := range column.Common {
+		seen = append(seen, common.Value)
+	}
+	if len(seen) > 0 {
+		column.Min, column.Max = slices.MinFunc(seen, compare), slices.MaxFunc(seen, compare)
+	}
 }

@@ -54,7 +54,7 @@ WHERE type IS NOT NULL ORDER BY position LIMIT 1`
 
 func (c *conn) findType(ctx context.Context, names ...string) (knownType, error) {
 	var found knownType
-	err := c.pooled.QueryRow(ctx, findTypeSQL, names).Scan(&found.Name, &found.Labels)
+	err := c.client().QueryRow(ctx, findTypeSQL, names).Scan(&found.Name, &found.Labels)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return knownType{}, nil
 	}
@@ -64,7 +64,7 @@ func (c *conn) findType(ctx context.Context, names ...string) (knownType, error)
 // declareEnum finds an enum by its name, or else in the schema of the new table. It creates a missing one there.
 func (c *conn) declareEnum(ctx context.Context, schema string, enum operators.Type) (string, error) {
 	var parts []string
-	if err := c.pooled.QueryRow(ctx, "SELECT parse_ident($1)", enum.String()).Scan(&parts); err != nil {
+	if err := c.client().QueryRow(ctx, "SELECT parse_ident($1)", enum.String()).Scan(&parts); err != nil {
 		return "", explain(ctx, err)
 	}
 	bareName := parts[len(parts)-1]

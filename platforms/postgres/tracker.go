@@ -40,7 +40,7 @@ FROM pg_catalog.pg_current_snapshot() AS s`
 
 // OpenTransactions implements [platforms.Tracker].
 func (p *platform) OpenTransactions(ctx context.Context) (platforms.Transactions, error) {
-	return consult(ctx, p, func(c *pgx.Conn) (open platforms.Transactions, err error) {
+	return consult(ctx, p, func(c client) (open platforms.Transactions, err error) {
 		var oldest *time.Time
 		var isStandby bool
 		if err := c.QueryRow(ctx, openSQL).Scan(&open.IDs, &oldest, &isStandby); err != nil {
@@ -59,7 +59,7 @@ func (p *platform) OpenTransactions(ctx context.Context) (platforms.Transactions
 
 // openOnPrimary is for a standby, which knows only the transactions that have written. One more id stands for all the
 // others, and counts as ended by the next call.
-func openOnPrimary(ctx context.Context, c *pgx.Conn) (platforms.Transactions, error) {
+func openOnPrimary(ctx context.Context, c client) (platforms.Transactions, error) {
 	var m mark
 	err := c.QueryRow(ctx, runningSQL).Scan(&m.Next, &m.Running)
 	open := platforms.Transactions{IDs: []string{rand.Text()}}
@@ -89,7 +89,7 @@ WHERE c.oid = to_regclass($1) AND has_table_privilege(c.oid, 'SELECT') AND NOT E
 
 // Mark implements [platforms.Tracker].
 func (p *platform) Mark(ctx context.Context, table *operators.Table) (string, error) {
-	return consult(ctx, p, func(c *pgx.Conn) (string, error) {
+	return consult(ctx, p, func(c client) (string, error) {
 		var m mark
 		err := c.QueryRow(ctx, trackedSQL, qualifiedName(table.Schema, table.Name)).Scan(&m.Table, &m.File)
 		if errors.Is(err, pgx.ErrNoRows) {
@@ -127,7 +127,7 @@ func (p *platform) Since(ctx context.Context, table *operators.Table, text strin
 	if json.Unmarshal([]byte(text), m) != nil {
 		return nil, platforms.ErrStaleMark
 	}
-	holds, err := consult(ctx, p, func(c *pgx.Conn) (bool, error) {
+	holds, err := consult(ctx, p, func(c client) (bool, error) {
 		return m.holdsFor(ctx, c, qualifiedName(table.Schema, table.Name))
 	})
 	if err != nil {
@@ -145,7 +145,7 @@ func (p *platform) Since(ctx context.Context, table *operators.Table, text strin
 
 // holdsFor reports whether a table's rows still have the ids that they had at the mark. VACUUM FULL keeps them, but
 // other rewrites give every row a new one.
-func (m *mark) holdsFor(ctx context.Context, c *pgx.Conn, name string) (holds bool, err error) {
+func (m *mark) holdsFor(ctx context.Context, c client, name string) (holds bool, err error) {
 	var now mark
 	err = c.QueryRow(ctx, trackedSQL, name).Scan(&now.Table, &now.File)
 	if errors.Is(err, pgx.ErrNoRows) {

@@ -18,13 +18,14 @@ import (
 
 // Target implements [sqlgen.Conn].
 func (c *conn) Target(ctx context.Context, target *operators.Target) (*operators.Table, error) {
-	table, err := c.describe(ctx, c.pooled.Conn(), target.Schema, target.Name)
+	table, err := c.describe(ctx, c.client(), target.Schema, target.Name)
 	return table, explain(ctx, err)
 }
 
 // BeginWrites implements [sqlgen.Writer].
 func (c *conn) BeginWrites(ctx context.Context, _ []*operators.Target) error {
-	return explain(ctx, c.wire.Exec(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED; "+mayIdleSQL).Close())
+	_, err := c.begin(ctx, readCommitted, "")
+	return explain(ctx, err)
 }
 
 // Lock implements [sqlgen.Writer]. Readers go on seeing the old rows.
@@ -47,7 +48,7 @@ func (c *conn) ClaimName(ctx context.Context, target *operators.Target, wait boo
 	const patience, pause = 30 * time.Second, 20 * time.Millisecond
 	const sql = "SELECT pg_catalog.pg_try_advisory_xact_lock" + claimKeySQL
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(pause) {
-		err := c.pooled.QueryRow(ctx, sql, target.Schema, target.Name).Scan(&claimed)
+		err := c.client().QueryRow(ctx, sql, target.Schema, target.Name).Scan(&claimed)
 		if claimed {
 			err = c.wire.Exec(ctx, refreshNamesSQL).Close()
 		}
@@ -127,7 +128,7 @@ SELECT json_build_object(
 // Inspect implements [sqlgen.Writer].
 func (c *conn) Inspect(ctx context.Context, change *sqlgen.Change) error {
 	around := &surroundings{}
-	if err := c.pooled.QueryRow(ctx, surroundingsSQL, change.Name()).Scan(around); err != nil {
+	if err := c.client().QueryRow(ctx, surroundingsSQL, change.Name()).Scan(around); err != nil {
 		return explain(ctx, err)
 	}
 	table := change.Table
@@ -281,7 +282,7 @@ func (c *conn) execStep(ctx context.Context, step sqlgen.Step) error {
 	if !step.Deletes || relationOf(step.Change.Table).kind != view {
 		return c.Exec(ctx, step.Statement)
 	}
-	sql := "SET LOCAL row_security = off; " + step.SQL + "; SET LOCAL row_security TO DEFAULT"
+	sql := "SET LOCAL row_security = off; " + step.SQL + "; " + c.restoreSQL("row_security")
 	return explain(ctx, c.wire.Exec(ctx, sql).Close())
 }
 
@@ -312,7 +313,7 @@ func (c *conn) changedRows(ctx context.Context, tables []relative) ([]int64, err
 	for i, table := range tables {
 		oids[i] = table.OID
 	}
-	rows, _ := c.pooled.Query(ctx, changedRowsSQL, oids)
+	rows, _ := c.client().Query(ctx, changedRowsSQL, oids)
 	counts, err := pgx.CollectRows(rows, pgx.RowTo[int64])
 	return counts, explain(ctx, err)
 }

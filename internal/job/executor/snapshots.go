@@ -95,6 +95,23 @@ func (s *Snapshots) closeUnused(ctx context.Context, plan *optimizer.Plan) {
 	closeAll(ctx, unused)
 }
 
+// Yield tells the snapshots that an attempt has ended. No session may be open on one.
+func (s *Snapshots) Yield(ctx context.Context) {
+	s.mu.Lock()
+	held := maps.Clone(s.held)
+	s.mu.Unlock()
+	for _, snapshot := range held {
+		yielder, ok := snapshot.(platforms.Yielder)
+		if !ok {
+			continue
+		}
+		_ = cleanUp(ctx, func(ctx context.Context) error { // after a panic, Close still follows
+			yielder.Yield(ctx)
+			return nil
+		})
+	}
+}
+
 // Close closes every snapshot that is held. No session may be open on one.
 func (s *Snapshots) Close(ctx context.Context) {
 	s.mu.Lock()

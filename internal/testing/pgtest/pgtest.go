@@ -47,6 +47,20 @@ func NewSchema(t testing.TB) Schema {
 	return s
 }
 
+// PoolerVariable names the environment variable that holds the URL of a PgBouncer in front of the server.
+const PoolerVariable = "WAYANG_TEST_PGBOUNCER"
+
+// Pooled returns the schema's URL through a database of PgBouncer: postgres, or pool1 or pool2, whose pools have one
+// and two connections. It skips the test if there is no PgBouncer.
+func (s Schema) Pooled(t testing.TB, database string) string {
+	t.Helper()
+	pooler := os.Getenv(PoolerVariable)
+	if pooler == "" {
+		t.Skip(PoolerVariable + " is not set")
+	}
+	return strings.Replace(pooler, "/postgres?", "/"+database+"?", 1) + "&search_path=" + s.Name
+}
+
 // Exec runs statements that must succeed.
 func (s Schema) Exec(t testing.TB, sql string) {
 	t.Helper()
