@@ -90,7 +90,7 @@ func TestConditionsPrunePartitions(t *testing.T) {
 	for _, c := range []struct{ declared, first, second string }{
 		{"int", "1", "2"}, {"bigint", "1", "2"}, {"numeric(5,1)", "1.5", "2.5"}, {"date", "2024-01-01", "2024-02-01"},
 		{"timestamptz", "2024-01-01 00:00Z", "2024-02-01 00:00Z"},
-{"text", "a", "b"}, {"varchar(9)", "a", "b"}, {"char(2)", "a", "b"},
+		{"text", "a", "b"}, {"varchar(9)", "a", "b"}, {"char(2)", "a", "b"},
 		{`text COLLATE "C"`, "a", "b"}, {"mood", "sad", "glad"},
 		{"uuid", "00000000-0000-0000-0000-000000000001", "00000000-0000-0000-0000-000000000002"},
 	} {
