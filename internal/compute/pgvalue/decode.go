@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/jackc/pgx/v5/pgtype"
-
 	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
@@ -19,17 +17,21 @@ type Decoder func(v *vector.Vector, data []byte) error
 // integers may come in any width.
 func DecoderFor(t operators.Type, oid uint32) Decoder {
 	switch {
-	case t.IsInteger() && (oid == pgtype.Int2OID || oid == pgtype.Int4OID || oid == pgtype.Int8OID):
+	case t.IsInteger() && isInteger(oid):
 		return decodeInteger
 	case t.Kind == operators.KindList:
 		return decodeArray
-	case oid == OID(t), t.Kind == operators.KindText && OID(t) == pgtype.TextOID && oid == pgtype.VarcharOID:
+	case oid == OID(t), t.Kind == operators.KindText && OID(t) == OID(operators.Text) && oid == varcharOID:
 		return decoders[t.Kind]
 	default:
 		return func(*vector.Vector, []byte) error {
 			return fmt.Errorf("the server no longer gives %s; the table may have been altered", t)
 		}
 	}
+}
+
+func isInteger(oid uint32) bool {
+	return oid == OID(operators.SmallInt) || oid == OID(operators.Integer) || oid == OID(operators.BigInt)
 }
 
 var decoders = [...]Decoder{

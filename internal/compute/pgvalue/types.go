@@ -5,8 +5,6 @@ package pgvalue
 import (
 	"sync"
 
-	"github.com/jackc/pgx/v5/pgtype"
-
 	"github.com/wayang/wayang/operators"
 )
 
@@ -17,39 +15,42 @@ type Type struct {
 	Size          int16 // the bytes of a value, or -1 if they vary
 }
 
+// A varchar is read as TEXT. The OIDs in this file are PostgreSQL's, written out so that the library links no driver.
+const varcharOID, varcharArrayOID = 1043, 1015
+
 // Kinds holds the type of each kind that has one.
 var Kinds = [...]Type{
-	operators.KindNull:        {"boolean", pgtype.BoolOID, pgtype.BoolArrayOID, 1},
-	operators.KindBoolean:     {"boolean", pgtype.BoolOID, pgtype.BoolArrayOID, 1},
-	operators.KindSmallInt:    {"smallint", pgtype.Int2OID, pgtype.Int2ArrayOID, 2},
-	operators.KindInteger:     {"integer", pgtype.Int4OID, pgtype.Int4ArrayOID, 4},
-	operators.KindBigInt:      {"bigint", pgtype.Int8OID, pgtype.Int8ArrayOID, 8},
-	operators.KindDecimal:     {"numeric", pgtype.NumericOID, pgtype.NumericArrayOID, -1},
-	operators.KindNumeric:     {"numeric", pgtype.NumericOID, pgtype.NumericArrayOID, -1},
-	operators.KindReal:        {"real", pgtype.Float4OID, pgtype.Float4ArrayOID, 4},
-	operators.KindDouble:      {"float8", pgtype.Float8OID, pgtype.Float8ArrayOID, 8},
-	operators.KindText:        {"text", pgtype.TextOID, pgtype.TextArrayOID, -1},
-	operators.KindBytes:       {"bytea", pgtype.ByteaOID, pgtype.ByteaArrayOID, -1},
-	operators.KindDate:        {"date", pgtype.DateOID, pgtype.DateArrayOID, 4},
-	operators.KindTimestamp:   {"timestamp", pgtype.TimestampOID, pgtype.TimestampArrayOID, 8},
-	operators.KindTimestampTZ: {"timestamptz", pgtype.TimestamptzOID, pgtype.TimestamptzArrayOID, 8},
-	operators.KindTime:        {"time", pgtype.TimeOID, pgtype.TimeArrayOID, 8},
-	operators.KindInterval:    {"interval", pgtype.IntervalOID, pgtype.IntervalArrayOID, 16},
+	operators.KindNull:        {"boolean", 16, 1000, 1},
+	operators.KindBoolean:     {"boolean", 16, 1000, 1},
+	operators.KindSmallInt:    {"smallint", 21, 1005, 2},
+	operators.KindInteger:     {"integer", 23, 1007, 4},
+	operators.KindBigInt:      {"bigint", 20, 1016, 8},
+	operators.KindDecimal:     {"numeric", 1700, 1231, -1},
+	operators.KindNumeric:     {"numeric", 1700, 1231, -1},
+	operators.KindReal:        {"real", 700, 1021, 4},
+	operators.KindDouble:      {"float8", 701, 1022, 8},
+	operators.KindText:        {"text", 25, 1009, -1},
+	operators.KindBytes:       {"bytea", 17, 1001, -1},
+	operators.KindDate:        {"date", 1082, 1182, 4},
+	operators.KindTimestamp:   {"timestamp", 1114, 1115, 8},
+	operators.KindTimestampTZ: {"timestamptz", 1184, 1185, 8},
+	operators.KindTime:        {"time", 1083, 1183, 8},
+	operators.KindInterval:    {"interval", 1186, 1187, 16},
 }
 
 // Subtypes holds the type of each subtype of text that every server has. The others travel as text.
 var Subtypes = map[operators.Subtype]Type{
-	operators.SubtypeUUID:  {"uuid", pgtype.UUIDOID, pgtype.UUIDArrayOID, 16},
-	operators.SubtypeChar:  {"bpchar", pgtype.BPCharOID, pgtype.BPCharArrayOID, -1},
-	operators.SubtypeJSON:  {"json", pgtype.JSONOID, pgtype.JSONArrayOID, -1},
-	operators.SubtypeJSONB: {"jsonb", pgtype.JSONBOID, pgtype.JSONBArrayOID, -1},
+	operators.SubtypeUUID:  {"uuid", 2950, 2951, 16},
+	operators.SubtypeChar:  {"bpchar", 1042, 1014, -1},
+	operators.SubtypeJSON:  {"json", 114, 199, -1},
+	operators.SubtypeJSONB: {"jsonb", 3802, 3807, -1},
 }
 
 // aliases holds the types of the catalog that can be a column or a parameter.
 var aliases = map[string]Type{
-	operators.OID.Alias():    {"oid", pgtype.OIDOID, pgtype.OIDArrayOID, 4},
-	operators.Name.Alias():   {"name", pgtype.NameOID, pgtype.NameArrayOID, 64},
-	operators.Letter.Alias(): {`"char"`, pgtype.QCharOID, pgtype.QCharArrayOID, 1},
+	operators.OID.Alias():    {"oid", 26, 1028, 4},
+	operators.Name.Alias():   {"name", 19, 1003, 64},
+	operators.Letter.Alias(): {`"char"`, 18, 1002, 1},
 }
 
 // BaseType returns the type that holds the values of t, whose kind is one of [Kinds].
@@ -105,7 +106,7 @@ func Lookup(oid uint32) (t operators.Type, found bool) {
 
 var typesByOID = sync.OnceValue(func() map[uint32]operators.Type {
 	types := map[uint32]operators.Type{
-		pgtype.VarcharOID: operators.Text, pgtype.VarcharArrayOID: operators.List(operators.Text),
+		varcharOID: operators.Text, varcharArrayOID: operators.List(operators.Text),
 	}
 	for _, t := range []operators.Type{
 		operators.Boolean, operators.SmallInt, operators.Integer, operators.BigInt, operators.AnyDecimal, operators.Real,

@@ -2,10 +2,12 @@ package core
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"github.com/wayang/wayang"
 	"github.com/wayang/wayang/compiler/sql"
+	"github.com/wayang/wayang/internal/base/redact"
 	"github.com/wayang/wayang/platforms/vector"
 )
 
@@ -20,6 +22,10 @@ func (s *Session) Evaluate(ctx context.Context, q Query, parsed *sql.Statement) 
 	rows := NewBatch(fields)
 	rows.AppendRow(row)
 	s.server.counters.rows.Add(1)
-	s.record(q, started, 1, nil)
+	s.server.counters.succeeded.Add(1)
+	s.server.counters.observe(time.Since(started))
+	if s.log.Enabled(ctx, slog.LevelDebug) { // pools send such queries all the time
+		s.log.Debug("query succeeded", "rows", 1, "elapsed", time.Since(started), "sql", redact.Text(q.SQL))
+	}
 	return fields, rows
 }

@@ -44,10 +44,15 @@ func (s *Session) record(q Query, started time.Time, rows int64, err error) {
 		counters.failed.Add(1)
 		s.log.Warn("query failed", append(attributes, "sqlstate", stateOf(err), "error", redact.Text(err.Error()))...)
 	}
-	counters.elapsed.Add(int64(elapsed))
+	counters.observe(elapsed)
+}
+
+// observe adds a query's time to the histogram.
+func (c *counters) observe(elapsed time.Duration) {
+	c.elapsed.Add(int64(elapsed))
 	for i, bound := range durationBounds {
 		if elapsed <= bound {
-			counters.within[i].Add(1)
+			c.within[i].Add(1)
 		}
 	}
 }

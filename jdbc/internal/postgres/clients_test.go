@@ -89,14 +89,17 @@ func TestEachQueryModeOfPgx(t *testing.T) {
 }
 
 func TestALongResultArrivesWholeAndInOrder(t *testing.T) {
-	const count, query = 100_000, "SELECT n, 'row ' || n FROM generate_series(1, 100000) n ORDER BY n"
+	const count, query = 100_000, `SELECT n, 'row ' || n, DATE '1970-01-01' + (n % 5000)::integer, (n % 9000 - 4500)::numeric(6,1)
+		FROM generate_series(1, 100000) n ORDER BY n`
 	s := newServer(t, jdbc.Config{})
 	rows, _ := s.connect("").Query(t.Context(), query)
 	var n, seen int
 	var text string
-	_, err := pgx.ForEachRow(rows, []any{&n, &text}, func() error {
+	var day time.Time
+	var amount float64
+	_, err := pgx.ForEachRow(rows, []any{&n, &text, &day, &amount}, func() error {
 		seen++
-		if n != seen || text != "row "+strconv.Itoa(n) {
+		if n != seen || text != "row "+strconv.Itoa(n) || day.Unix() != int64(n%5000*86400) || amount != float64(n%9000-4500) {
 			return errors.New(text + " is out of place")
 		}
 		return nil

@@ -109,12 +109,13 @@ func (o copyOptions) forcedColumns(fields []wayang.Field) ([]bool, error) {
 
 // lines returns the encoder of the text and CSV formats.
 func (o copyOptions) lines(fields []wayang.Field, forced []bool, s *settings) *encoder {
-	writers := make([]writer, len(fields))
-	for i, field := range fields {
-		writers[i] = textWriter(field.Type, s)
-	}
-	protect := o.protector(forced)
-	appendRow := func(dst []byte, columns []*vector.Vector, row int) (_ []byte, err error) {
+	return &encoder{messageType: copyDataType, newRowWriter: func() rowWriter {
+		return o.lineWriter(writersOf(fields, nil, s), o.protector(forced))
+	}}
+}
+
+func (o copyOptions) lineWriter(writers []writer, protect protector) rowWriter {
+	return func(dst []byte, columns []*vector.Vector, row int) (_ []byte, err error) {
 		for i := 0; i < len(writers) && err == nil; i++ {
 			if i > 0 {
 				dst = append(dst, o.delimiter)
@@ -129,7 +130,6 @@ func (o copyOptions) lines(fields []wayang.Field, forced []bool, s *settings) *e
 		}
 		return append(dst, '\n'), err
 	}
-	return &encoder{copyDataType, appendRow}
 }
 
 // protector escapes or quotes a column's value, which is the end of dst, so that it reads back as it is.

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"math"
+	"sync"
 
 	"github.com/wayang/wayang"
 	"github.com/wayang/wayang/jdbc/internal/core"
@@ -49,41 +50,68 @@ func (f formats) check(values int) error {
 // writer appends value i of a vector, which is not NULL.
 type writer func(dst []byte, v *vector.Vector, i int) ([]byte, error)
 
+// rowWriter appends one row. It is not safe for concurrent use.
+type rowWriter func(dst []byte, columns []*vector.Vector, row int) ([]byte, error)
+
 // encoder makes a message of each row. It is safe for concurrent use.
 type encoder struct {
-	messageType byte
-	appendRow   func(dst []byte, columns []*vector.Vector, row int) ([]byte, error)
+	messageType  byte
+	newRowWriter func() rowWriter
+	spare        sync.Pool // of row writers; the collector empties that of an idle cursor
 }
 
-func (e *encoder) appendMessage(dst []byte, rows *vector.Batch, row int) ([]byte, error) {
-	start := len(dst)
-	dst, err := e.appendRow(append(dst, e.messageType, 0, 0, 0, 0), rows.Columns, row)
-	length := len(dst) - start - 1
-	if length > maxRowBytes {
-		return dst, core.Errorf(core.StateTooLarge, "a row has %d bytes; the most is %d", length, maxRowBytes)
+// encode replaces a part's messages with those of some rows.
+func (e *encoder) encode(p *part, rows *vector.Batch, from, to int) (err error) {
+	write, isReused := e.spare.Get().(rowWriter)
+	if !isReused {
+		write = e.newRowWriter()
 	}
-	network.PutUint32(dst[start+1:], uint32(length))
-	return dst, err
+	defer e.spare.Put(write)
+	messages, starts := p.messages[:0], append(p.starts[:0], 0)
+	for row := from; row < to; row++ {
+		start := len(messages)
+		messages, err = write(append(messages, e.messageType, 0, 0, 0, 0), rows.Columns, row)
+		if err != nil {
+			return err
+		}
+		length := len(messages) - start - 1
+		if length > maxRowBytes {
+			return core.Errorf(core.StateTooLarge, "a row has %d bytes; the most is %d", length, maxRowBytes)
+		}
+		network.PutUint32(messages[start+1:], uint32(length))
+		starts = append(starts, len(messages))
+	}
+	p.first, p.messages, p.starts = from, messages, starts
+	return nil
+}
+
+func writersOf(fields []wayang.Field, formats formats, s *settings) []writer {
+	writers := make([]writer, len(fields))
+	for i, field := range fields {
+		if formats.of(i) == binaryFormat {
+			writers[i] = memoized(field.Type, binaryWriter(field.Type))
+		} else {
+			writers[i] = memoized(field.Type, textWriter(field.Type, s))
+		}
+	}
+	return writers
 }
 
 // newDataRows returns the encoder of a query's answer.
 func newDataRows(fields []wayang.Field, formats formats, s *settings) *encoder {
-	writers := make([]writer, len(fields))
-	for i, field := range fields {
-		if formats.of(i) == binaryFormat {
-			writers[i] = binaryWriter(field.Type)
-		} else {
-			writers[i] = textWriter(field.Type, s)
-		}
-	}
-	appendRow := func(dst []byte, columns []*vector.Vector, row int) (_ []byte, err error) {
+	return &encoder{messageType: dataRowType, newRowWriter: func() rowWriter {
+		return countedRowWriter(writersOf(fields, formats, s))
+	}}
+}
+
+func countedRowWriter(writers []writer) rowWriter {
+	return func(dst []byte, columns []*vector.Vector, row int) (_ []byte, err error) {
 		dst = network.AppendUint16(dst, uint16(len(writers)))
 		for i := 0; i < len(writers) && err == nil; i++ {
 			dst, err = appendCounted(dst, writers[i], columns[i], row)
 		}
 		return dst, err
 	}
-	return &encoder{dataRowType, appendRow}
 }
 
 func isNull(v *vector.Vector, i int) bool { return v.IsNull(i) || v.Type.Kind == operators.KindNull }

@@ -42,17 +42,15 @@ func (p *page) encode(e *encoder) error {
 	}
 	p.dropParts()
 	p.encoder = e
-	count := 1
-	if p.unread() >= 2*leastRows {
-		count = min(p.unread()/leastRows, runtime.GOMAXPROCS(0))
-	}
+	// One processor is left to the job and the socket.
+	count := max(min(p.unread()/leastRows, runtime.GOMAXPROCS(0)-1), 1)
 	var others errgroup.Group
 	var err error
 	for i := range count {
 		from, to := p.next+i*p.unread()/count, p.next+(i+1)*p.unread()/count
 		part := spareParts.Get().(*part)
 		p.parts = append(p.parts, part)
-		fill := guard.Func(func() error { return part.fill(e, p.rows, from, to) })
+		fill := guard.Func(func() error { return e.encode(part, p.rows, from, to) })
 		if i < count-1 {
 			others.Go(fill)
 		} else {
@@ -62,16 +60,6 @@ func (p *page) encode(e *encoder) error {
 	if earlier := others.Wait(); earlier != nil {
 		return earlier
 	}
-	return err
-}
-
-func (p *part) fill(e *encoder, rows *vector.Batch, from, to int) (err error) {
-	messages, starts := p.messages[:0], append(p.starts[:0], 0)
-	for row := from; row < to && err == nil; row++ {
-		messages, err = e.appendMessage(messages, rows, row)
-		starts = append(starts, len(messages))
-	}
-	p.first, p.messages, p.starts = from, messages, starts
 	return err
 }
 

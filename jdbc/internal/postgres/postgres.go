@@ -207,6 +207,11 @@ type work struct {
 // leaves, or at the session's time-out.
 func (c *connection) workContext() context.Context {
 	c.watch()
+	return c.briefContext()
+}
+
+// briefContext is workContext for a step that is nearly always brief. It spares the step the look-out for a disconnect.
+func (c *connection) briefContext() context.Context {
 	w := c.running.Load()
 	if w == nil {
 		w = new(work)

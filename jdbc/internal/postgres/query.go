@@ -32,7 +32,7 @@ func (c *connection) startStatement(s *statement, values []*operators.Literal) (
 	}
 	if s.parsed != nil {
 		q, view := c.coreQuery(query, values)
-		fields, rows := c.session.Evaluate(c.workContext(), q, s.parsed)
+		fields, rows := c.session.Evaluate(c.briefContext(), q, s.parsed)
 		if rows != nil {
 			return &result{fields: fields, page: &page{rows: rows}, view: view}, nil
 		}

@@ -55,6 +55,9 @@ func (c *connection) read(r *result, most int64, out *output) (count int64, err 
 	for count < most && r.err == nil && !r.isPastEnd {
 		switch {
 		case r.page != nil && r.page.unread() > 0:
+			if most-count > int64(r.page.unread()) {
+				r.readAhead(c.ctx, encoder)
+			}
 			rows := int(min(int64(r.page.unread()), most-count))
 			r.err = r.page.take(rows, out)
 			count += int64(rows)
@@ -75,6 +78,7 @@ func (c *connection) read(r *result, most int64, out *output) (count int64, err 
 	if r.err != nil || r.isPastEnd {
 		r.release()
 	}
+	r.readAhead(c.ctx, encoder) // while the client is busy with these rows
 	return count, r.err
 }
 
@@ -94,13 +98,16 @@ func (r *result) turnPage(ctx context.Context, wanted int, encoder *encoder) err
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if r.page.more {
+	return r.page.err
+}
+
+// readAhead starts on the next page, if there is one. That work outlives the statement, and ends with the cursor.
+func (r *result) readAhead(ctx context.Context, encoder *encoder) {
+	if r.ahead == nil && r.page != nil && r.page.more {
 		ahead, cursor := make(chan *page, 1), r.cursor
 		r.ahead = ahead
-		// It outlives the statement, and ends when the cursor is closed.
-		go func() { ahead <- fetchPage(context.WithoutCancel(ctx), cursor, pageRows, encoder) }()
+		go func() { ahead <- fetchPage(ctx, cursor, pageRows, encoder) }()
 	}
-	return r.page.err
 }
 
 // fetchPage returns a cursor's next rows, encoded unless the encoder is nil.

@@ -17,6 +17,8 @@ func textWriter(t operators.Type, s *settings) writer {
 	switch {
 	case t.Kind == operators.KindBoolean:
 		return func(dst []byte, v *vector.Vector, i int) ([]byte, error) { return append(dst, "ft"[v.Ints[i]]), nil }
+	case t.Kind == operators.KindText:
+		return func(dst []byte, v *vector.Vector, i int) ([]byte, error) { return append(dst, v.Bytes(i)...), nil }
 	case t.HasZone():
 		return instantWriter(t, s.zone())
 	case isArray(t):
