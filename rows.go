@@ -64,6 +64,12 @@ type Result struct {
 	Rows   []Row
 }
 
+func (r *Result) add(batch *vector.Batch) {
+	for i := range batch.Len {
+		r.Rows = append(r.Rows, rowOf(batch, i))
+	}
+}
+
 // Collect computes the table and returns its rows.
 func (t *Table) Collect(ctx context.Context) (*Result, error) {
 	var result *Result
@@ -71,9 +77,7 @@ func (t *Table) Collect(ctx context.Context) (*Result, error) {
 		all := &Result{Fields: fields}
 		return job.Gathering{
 			Add: func(batch *vector.Batch) error {
-				for i := range batch.Len {
-					all.Rows = append(all.Rows, rowOf(batch, i))
-				}
+				all.add(batch)
 				return nil
 			},
 			OnCommit: func() { result = all },

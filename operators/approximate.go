@@ -32,6 +32,14 @@ func ParseErrorBound(text string) (ErrorBound, error) {
 	return bound, bound.Check()
 }
 
+// ParseErrorSetting is [ParseErrorBound] for a flag or a setting, which "off" or nothing turns off.
+func ParseErrorSetting(text string) (ErrorBound, error) {
+	if text == "" || strings.EqualFold(text, "off") {
+		return ErrorBound{}, nil
+	}
+	return ParseErrorBound(text)
+}
+
 func parsePercentage(text string) (fraction float64, ok bool) {
 	digits, hasSign := strings.CutSuffix(strings.TrimSpace(text), "%")
 	percent, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
@@ -62,6 +70,12 @@ type Approximate struct {
 	Meta
 	Input Node
 	Bound ErrorBound
+}
+
+// NewApproximate returns some columns of input under a bound. They get new ids, since estimates are other values than
+// those that input's further readers see.
+func NewApproximate(input Node, columns []Column, bound ErrorBound) *Approximate {
+	return &Approximate{Input: Renumber(input, columns), Bound: bound}
 }
 
 // Expand implements [Composite]. Exact rows meet any bound.

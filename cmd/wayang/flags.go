@@ -33,6 +33,7 @@ type commonFlags struct {
 	quiet           bool
 	resident        []string
 	objective       objective
+	errorBound      errorBound
 	noReoptimize    bool
 	retries         *int
 }
@@ -51,6 +52,7 @@ func (f *commonFlags) declare(root *cobra.Command) {
 		"keep scrambles in `PLACE`: a folder, a store's URL or platform.schema (default beside each table)")
 	flags.StringArrayVar(&f.resident, "resident", nil, "let only aggregates leave the platform or table `NAME`; repeatable")
 	flags.Var(&f.objective, "objective", "what the optimizer minimizes, with the prices in the configuration (default time)")
+	flags.Var(&f.errorBound, "error", "let aggregates be estimated within a `BOUND` such as 2% or '2% confidence 99%'")
 	flags.BoolVar(&f.noReoptimize, "no-reoptimize", false, "keep the first plan, however unsure its estimates are")
 	flags.DurationVar(&f.timeout, "timeout", 0, "cancel a job that takes longer than this, such as 30m")
 	flags.Func("retries", "start a job again up to `N` times after a transient fault (default 3 for a pipeline)", f.setRetries)
@@ -165,7 +167,8 @@ func (a *app) withContext(use func(*wayang.Context) error) error {
 		return jobError{err}
 	}
 	wc := wayang.New(slices.Concat(plugins(), config.options(), measured.options(), a.flags.options())...).
-		With(wayang.WithWarnings(a.warn), wayang.WithReports(a.inform), wayang.WithCostModel(model))
+		With(wayang.WithWarnings(a.warn), wayang.WithReports(a.inform), wayang.WithCostModel(model)).
+		With(wayang.WithSampling(a.announce))
 	limitHeap(wc.MemoryBudget())
 	prepareHeap(wc.MemoryBudget())
 	err = addData(wc, a.flags.data)
@@ -199,6 +202,7 @@ func (f *commonFlags) options() (options []wayang.Option) {
 	if f.history != "" {
 		options = append(options, wayang.WithHistory(f.history))
 	}
+	options = append(options, f.errorBound.option())
 	if f.scrambles != "" {
 		options = append(options, wayang.WithScrambles(f.scrambles))
 	}

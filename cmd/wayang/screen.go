@@ -41,6 +41,7 @@ type screen struct {
 	start           time.Time
 	mu              sync.Mutex
 	showing, closed bool
+	estimates       []string // the lines that are showing above the progress
 }
 
 func (a *app) newScreen() *screen { return &screen{app: a, start: time.Now()} }
@@ -90,6 +91,7 @@ func (s *screen) clear() {
 	if s.showing {
 		s.say("%s", s.clearLine())
 	}
+	s.drawEstimates(nil)
 	s.showing, s.closed = false, true
 }
 

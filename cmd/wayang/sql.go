@@ -57,6 +57,7 @@ func (a *app) sqlCommand() *cobra.Command {
 				defer remove()
 			}
 			if _, interactive := terminalOf(a.stdin); interactive && len(args) == 0 && *file == "" {
+				s.interactive = true
 				return s.prompt(command.Context())
 			}
 			script, err := a.script(args, *file)
@@ -108,10 +109,11 @@ type sqlSession struct {
 	format  string
 	csv     wayang.WriteOptions
 
-	readOnly bool
-	timeZone string                     // as it was set; empty for UTC
-	views    map[string]compiler.Source // the temporary ones
-	printed  bool                       // the current script has printed a result
+	interactive bool
+	readOnly    bool
+	timeZone    string                     // as it was set; empty for UTC
+	views       map[string]compiler.Source // the temporary ones
+	printed     bool                       // the current script has printed a result
 }
 
 // run runs a script's statements in turn, up to the first that fails.
@@ -137,6 +139,9 @@ func (s *sqlSession) runStatement(ctx context.Context, source compiler.Source) e
 	screen := s.newScreen()
 	defer screen.clear()
 	wc := s.context.With(screen.options()...)
+	if s.interactive && s.format == "table" {
+		wc = wc.With(screen.liveTable()...)
+	}
 	first := st.peek()
 	var rows *wayang.Table
 	switch {
@@ -148,6 +153,11 @@ func (s *sqlSession) runStatement(ctx context.Context, source compiler.Source) e
 		rows, err = s.describeColumns(ctx, wc, st)
 	case st.accept("summarize"):
 		rows, err = s.summarizeColumns(ctx, wc, st)
+	case st.accept("set", "wayang", ".", "error_within"), st.accept("set", "error_within"):
+		return s.setErrorBound(st)
+	case st.accept("reset", "wayang", ".", "error_within"), st.accept("reset", "error_within"):
+		s.context = s.context.With(s.flags.errorBound.option())
+		return st.end()
 	case st.accept("set"):
 		return s.setTimeZone(st)
 	case st.accept("reset", "time", "zone"), st.accept("reset", "timezone"):

@@ -15,7 +15,7 @@ import (
 func (s *sqlSession) setTimeZone(st *statement) error {
 	st.accept("session")
 	if !st.accept("time", "zone") && !st.accept("timezone", "to") && !st.accept("timezone", "=") {
-		return st.errorf("SET can only set TIME ZONE")
+		return st.errorf("SET can only set TIME ZONE and error_within")
 	}
 	at := *st
 	zone, err := readZone(st)

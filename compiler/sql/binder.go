@@ -72,7 +72,13 @@ func run[T any](ctx context.Context, b *Binder, src compiler.Source, bind func(*
 
 // Bind returns a statement's rows. As in PostgreSQL, a column of bare NULLs is TEXT.
 func (b *Binder) Bind(ctx context.Context, statement *Statement) (Relation, error) {
-	return run(ctx, b, statement.src, func(s *scope) Relation { return s.statement(statement) })
+	return run(ctx, b, statement.src, func(s *scope) Relation {
+		rows := s.statement(statement)
+		if statement.bound == (operators.ErrorBound{}) {
+			return rows
+		}
+		return rows.Within(statement.bound)
+	})
 }
 
 // Query parses and binds a query.

@@ -129,6 +129,9 @@ func (s *scope) scalarCall(c *call) operators.Expr {
 	if c.name == "grouping" {
 		return s.groupingCall(c)
 	}
+	if c.name == string(operators.Margin) {
+		return s.marginCall(c)
+	}
 	if c.name == "normalize" {
 		c.args = withNormalForm(c.args)
 	}

@@ -132,7 +132,7 @@ var functionNames = sync.OnceValue(func() map[string]functionKind {
 	for name := range rowFunctions {
 		add(name, scalarFunction)
 	}
-	for name := range strings.FieldsSeq("cast try_cast exists grouping concat trim " +
+	for name := range strings.FieldsSeq("cast try_cast exists grouping margin concat trim " +
 		"gen_random_uuid num_nulls num_nonnulls") {
 		add(name, scalarFunction)
 	}

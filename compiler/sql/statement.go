@@ -29,6 +29,7 @@ type Statement struct {
 
 	src   compiler.Source
 	query *syntax.Query
+	bound operators.ErrorBound
 }
 
 // Parse reads one statement, which may end in a semicolon.
@@ -43,7 +44,7 @@ func Parse(src compiler.Source) (_ *Statement, err error) {
 	}
 	return &Statement{
 		Explain: parsed.Explain, Analyze: parsed.Analyze, HasLimit: parsed.Query.Limit != nil, Params: parsed.Params,
-		src: src, query: parsed.Query,
+		src: src, query: parsed.Query, bound: parsed.Bound,
 	}, nil
 }
 

@@ -17,7 +17,7 @@ func kinds() []*kind {
 		&readKind, &tableKind, &fromKind, &valuesKind, &sqlKind,
 		&selectKind, &deriveKind, &dropKind, &renameKind,
 		&incrementalKind, &filterKind, &sortKind, &limitKind, &distinctKind, &sampleKind,
-		&aggregateKind, &windowKind, &rowNumberKind, &unnestKind, &splitKind,
+		&aggregateKind, &errorWithinKind, &windowKind, &rowNumberKind, &unnestKind, &splitKind,
 		&joinKind, &unionKind, &intersectKind, &exceptKind, &loopKind, &useKind,
 		&trainKind, &predictKind,
 		&pageRankKind, &componentsKind,

@@ -36,6 +36,7 @@ func (p *planned) describe() (*explain.Plan, error) {
 		}
 	}
 	plan := &explain.Plan{Objective: objectiveOf(p.env.Planning.Model), Cost: p.latest().Cost, Planning: p.planning}
+	plan.Sampling = p.sampling
 	ids := numberStages(stages)
 	for _, progress := range stages {
 		stage, err := describeStage(progress, ids)

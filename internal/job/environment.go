@@ -16,6 +16,7 @@ import (
 	"github.com/wayang/wayang/internal/job/catalog"
 	"github.com/wayang/wayang/internal/job/pgcatalog"
 	"github.com/wayang/wayang/internal/storage/lake"
+	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/optimizer"
 	"github.com/wayang/wayang/optimizer/explain"
 	"github.com/wayang/wayang/platforms"
@@ -56,6 +57,10 @@ type Settings struct {
 	Scrambles  string
 
 	FullRefresh bool
+
+	ErrorBound operators.ErrorBound
+	Notice     func(explain.Sampling)
+	Preview    func(Preview)
 
 	Withheld func(message string)
 	grants   [][]catalog.Grant // see [Settings.Restrict]

@@ -17,6 +17,7 @@ func (p *planned) execute() error {
 	if err := p.admit(); err != nil {
 		return err
 	}
+	p.announceSampling()
 	queues, err := p.beginQueues()
 	if err != nil {
 		return err

@@ -141,6 +141,7 @@ func (j *Job) prepare(c *Compilation) (*planned, error) {
 	}
 	c.bound = true
 	c.keepForReport(roots)
+	roots = c.withErrorBound(roots)
 	roots, err = verbatim.Rewrite(slices.Concat(roots, c.extraRoots, c.countRoots(roots)), verbatimTables{c})
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"github.com/wayang/wayang/internal/job/history"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/optimizer"
+	"github.com/wayang/wayang/optimizer/explain"
 )
 
 // planned is a job that is ready to run.
@@ -15,6 +16,7 @@ type planned struct {
 	plan       *optimizer.Plan
 	written    []operators.Node // the graph before it was optimized
 	checks     *checks
+	sampling   []explain.Sampling // one for each error bound
 	planning   time.Duration
 	rates      map[string]history.Rates // by platform, if the job learns from a history
 	peek       bool                     // whether queues stay as they were
@@ -29,10 +31,14 @@ func (c *Compilation) optimize(roots []operators.Node) (*planned, error) {
 		return nil, err
 	}
 	written := roots
+	roots, sampling, err := c.approximate(roots)
+	if err != nil {
+		return nil, err
+	}
 	if c.sealed.Load() {
 		roots = placeBarriers(roots)
 	}
-	roots, err := c.inTimeZone(roots)
+	roots, err = c.inTimeZone(roots)
 	if err != nil {
 		return nil, err
 	}
@@ -55,6 +61,6 @@ func (c *Compilation) optimize(roots []operators.Node) (*planned, error) {
 	peek := c.env.Peek || c.purpose == toTry
 	return &planned{
 		Compilation: c, plan: plan, checks: checks, names: namesOf(c.datasets), planning: time.Since(start),
-		written: written, rates: rates, peek: peek,
+		written: written, sampling: sampling, rates: rates, peek: peek,
 	}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/wayang/wayang/internal/job/approximate"
 	"github.com/wayang/wayang/internal/job/catalog"
 	"github.com/wayang/wayang/internal/job/scramble"
 	"github.com/wayang/wayang/operators"
@@ -22,6 +23,7 @@ type Registry struct {
 	tables    map[string]definition            // of the default schema
 	functions map[string]*operators.GoFunction // replaced, never changed
 	scrambles scramble.Cache
+	estimates approximate.Memory
 }
 
 func newRegistry() *Registry {

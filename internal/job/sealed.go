@@ -69,7 +69,8 @@ func asWritten(roots []operators.Node) []operators.Node {
 // describeSealed returns a plan that has the query's own operators, and no platform, statement or estimate.
 func (p *planned) describeSealed() *explain.Plan {
 	stage := explain.Stage{ID: 1, Inputs: []int{}, Columns: []string{}, Operators: operators.Explain(asWritten(p.written)...)}
-	return &explain.Plan{Stages: []explain.Stage{stage}, Objective: objectiveOf(p.env.Planning.Model), Withheld: true}
+	objective := objectiveOf(p.env.Planning.Model)
+	return &explain.Plan{Stages: []explain.Stage{stage}, Objective: objective, Sampling: p.sampling, Withheld: true}
 }
 
 // withheld returns the error of an attempt as the author of its query may see it.

@@ -73,7 +73,7 @@ func (c *Compilation) runExplains() error {
 	pending := c.explains
 	c.explains = nil
 	for _, e := range pending {
-		planned, err := c.optimize([]operators.Node{OutputOf(e.query, platforms.SinkFunc(nil))})
+		planned, err := c.optimize(c.withErrorBound([]operators.Node{OutputOf(e.query, platforms.SinkFunc(nil))}))
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,8 @@ type Plan struct {
 	// Withheld says that the job reads what its grants hide. Its one stage then has only the operators as written.
 	Withheld bool `json:"withheld,omitempty"`
 
+	Sampling []Sampling `json:"sampling,omitempty"` // one for each query that has an error bound
+
 	// These are set only under wayang.WithReasons.
 	Alternatives []Alternative `json:"alternatives,omitempty"` // cheapest first
 	Obstacles    []Obstacle    `json:"obstacles,omitempty"`

@@ -35,7 +35,7 @@ var (
 func Reserved() []string { return slices.Sorted(maps.Keys(reserved)) }
 
 // clauseStarts are phrases that can follow an alias, and start with a word that could be one.
-var clauseStarts = phrasesOf(`semi join, anti join, asof join, asof inner, asof left, qualify, tablesample,
+var clauseStarts = phrasesOf(`semi join, anti join, asof join, asof inner, asof left, qualify, tablesample, error within,
 	pivot (, unpivot (, unpivot include nulls, unpivot exclude nulls`)
 
 // refusedPhrases start well-known syntax that Wayang lacks. An error names them, and no alias starts with them.

@@ -41,13 +41,14 @@ func ParseType(src compiler.Source) (*Type, error) { return parseWhole(src, (*pa
 
 // statement reads:
 //
-//	[EXPLAIN explainOptions] query {;}
+//	[EXPLAIN explainOptions] query errorBound {;}
 func (p *parser) statement() *Statement {
 	s := &Statement{Explain: p.accept("explain")}
 	if s.Explain {
 		s.Analyze = p.explainOptions()
 	}
 	s.Query = p.query()
+	s.Bound = p.errorBound()
 	s.Params = p.params.names
 	for p.accept(";") {
 		if p.peek().Kind != endToken && !p.at(";") {

@@ -10,6 +10,7 @@ type Statement struct {
 	Explain, Analyze bool
 	Params           []string // in order of first appearance
 	Query            *Query
+	Bound            operators.ErrorBound // zero without ERROR WITHIN
 }
 
 // Query is one of Select, Values, or Operands under Op. A query in parentheses is a lone operand.

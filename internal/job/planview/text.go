@@ -23,6 +23,7 @@ func Text(p *explain.Plan) string {
 		return p.Stages[0].Operators + "\nThe plan is withheld, as it may tell of what is not granted.\n"
 	}
 	var out strings.Builder
+	writeSampling(&out, p.Sampling)
 	to := destinations(p)
 	for _, stage := range p.Stages {
 		if len(p.Stages) == 1 {
