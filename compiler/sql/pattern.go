@@ -2,6 +2,7 @@ package sql
 
 import (
 	"errors"
+	"regexp"
 	regexpsyntax "regexp/syntax"
 	"strings"
 	"unicode/utf8"
@@ -91,10 +92,11 @@ func (s *scope) escaped(patternSyntax, escapeSyntax *syntax.Expr) operators.Expr
 	case "":
 		return s.apply(patternSyntax.At, "replace", s.expr(patternSyntax), text(`\`), text(`\\`))
 	}
-	pattern := s.constant(patternSyntax, "a pattern with its own ESCAPE", operators.Text)
-	original, ok := pattern.Value.(string)
-	if !ok {
-		return pattern
+	pattern := s.expr(patternSyntax)
+	original, isConstant := constantText(pattern)
+	if !isConstant {
+		quotedOrBackslash := `(?s)` + regexp.QuoteMeta(escape) + `(.?)|(\\)`
+		return s.apply(patternSyntax.At, "regexp_replace", pattern, text(quotedOrBackslash), text(`\\\1\2`), text("g"))
 	}
 	var restated strings.Builder
 	quoting := false
