@@ -45,7 +45,8 @@ func (t SystemTables) Names() []string { return slices.Sorted(maps.Keys(t)) }
 // Entry implements [SystemSchema].
 func (t SystemTables) Entry(name string) compiler.Entry {
 	source := t[name]
-	return compiler.Entry{Table: &operators.Table{Platform: platforms.Go, Name: name, Fields: source.Fields, Handle: &source}}
+	table := &operators.Table{Platform: platforms.Go, Name: name, Fields: source.Fields, Handle: &source}
+	return compiler.Entry{Table: table}
 }
 
 // SetSystemSchema adds a schema of system tables, in place of any other of that name.

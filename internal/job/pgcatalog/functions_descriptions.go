@@ -15,7 +15,7 @@ import (
 // descriptionFunctions returns the functions that describe an object.
 func descriptionFunctions() map[string]function {
 	oid, text, integer, boolean := operators.OID, operators.Text, operators.Integer, operators.Boolean
-	table := operators.RegClass
+	table, option := operators.RegClass, record("option_name option_value", text, text)
 	all := map[string]function{
 		"format_type":     returning(text, oid, integer).takingNulls().from(formatType),
 		"pg_typeof":       {parameters: []operators.Type{anyType}, fewest: 1, forTypes: typeOfArgument},
@@ -46,7 +46,7 @@ func descriptionFunctions() map[string]function {
 
 		"_pg_expandarray":        {parameters: []operators.Type{anyType}, fewest: 1, rows: true, forTypes: expandArray},
 		"pg_get_keywords":        returningRows(keywordType()).from(keywords),
-		"pg_options_to_table":    returningRows(record("option_name option_value", text, text), operators.List(text)).from(options),
+		"pg_options_to_table":    returningRows(option, operators.List(text)).from(options),
 		"pg_partition_ancestors": returningRows(record("relid", table), table).always([]operators.Value{}),
 	}
 	return lo.Assign(all, absentFunctions())
@@ -56,6 +56,7 @@ func descriptionFunctions() map[string]function {
 // indexes, constraints, triggers or sequences, and does not know the sizes of tables.
 func absentFunctions() map[string]function {
 	oid, text, integer, boolean := operators.OID, operators.Text, operators.Integer, operators.Boolean
+	table, bigint := operators.RegClass, operators.BigInt
 	all := map[string]function{}
 	for names, f := range map[string]function{
 		"obj_description shobj_description": returning(text, oid, text).optional(1),
@@ -72,9 +73,10 @@ func absentFunctions() map[string]function {
 		"pg_opfamily_is_visible pg_conversion_is_visible":         returning(boolean, oid),
 		"pg_ts_config_is_visible pg_ts_dict_is_visible":           returning(boolean, oid),
 		"pg_statistics_obj_is_visible":                            returning(boolean, oid),
-		"pg_database_size pg_tablespace_size":                     returning(operators.BigInt, anyType),
-		"pg_table_size pg_indexes_size pg_total_relation_size":    returning(operators.BigInt, operators.RegClass),
-		"pg_relation_size": returning(operators.BigInt, operators.RegClass, text).optional(1),
+		"pg_stat_get_numscans":                                    returning(bigint, oid),
+		"pg_database_size pg_tablespace_size":                     returning(bigint, anyType),
+		"pg_table_size pg_indexes_size pg_total_relation_size":    returning(bigint, table),
+		"pg_relation_size":                                        returning(bigint, table, text).optional(1),
 	} {
 		for name := range strings.FieldsSeq(names) {
 			all[name] = f.always(nil)

@@ -3,6 +3,7 @@ package pgcatalog
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -130,7 +131,7 @@ func printer(types []operators.Type) function {
 }
 
 func printVector(_ *System, args arguments) operators.Value {
-	words := lo.Map(args.list(0), func(n operators.Value, _ int) string { return operators.FormatValue(operators.BigInt, n) })
+	words := lo.Map(args.list(0), func(n operators.Value, _ int) string { return fmt.Sprint(n) })
 	return strings.Join(words, " ")
 }
 
@@ -279,5 +280,5 @@ func roleName(s *System, oid int64) string {
 	if oid != roleOID {
 		return ""
 	}
-	return quoteIdentifier(s.user())
+	return s.quotedUser()
 }

@@ -25,8 +25,9 @@ func privilegeFunctions() map[string]function {
 	isRelation := func(s *System, oid int64) bool { return s.relation(oid) != nil }
 	isDatabase := func(_ *System, oid int64) bool { return oid == databaseOID }
 	const ofColumns = "INSERT UPDATE REFERENCES"
+	const ofTables = ofColumns + " DELETE TRUNCATE TRIGGER RULE"
 	kinds := map[string]privileged{
-		"has_table_privilege":      {findRelation, isRelation, "SELECT", ofColumns + " DELETE TRUNCATE TRIGGER RULE", false},
+		"has_table_privilege":      {findRelation, isRelation, "SELECT", ofTables, false},
 		"has_any_column_privilege": {findRelation, isRelation, "SELECT", ofColumns, false},
 		"has_column_privilege":     {findRelation, isRelation, "SELECT", ofColumns, true},
 		"has_sequence_privilege":   {findRelation, isRelation, "", "USAGE SELECT UPDATE", false},

@@ -30,16 +30,17 @@ func TestNarrowingChangesNoAnswer(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	term := func() string {
-		return pick("c.relname = 'people'", "c.relname LIKE 'pe%'", "c.relname IS NULL", "c.relkind = 'v'", "a.attnum = 1",
-			"a.attrelid = 'pets'::regclass", "a.attrelid IS NULL", "coalesce(a.attrelid, 0) <> 'names'::regclass", "true",
+		return pick("c.relname = 'people'", "c.relname LIKE 'pe%'", "c.relname IS NULL", "c.relkind = 'v'",
+			"a.attnum = 1", "true",
+			"a.attrelid = 'pets'::regclass", "a.attrelid IS NULL", "coalesce(a.attrelid, 0) <> 'names'::regclass",
 			"c.relnamespace IN (SELECT oid FROM <pg_namespace> n WHERE nspname = 'shop')",
 			"a.attrelid NOT IN (SELECT oid FROM <pg_class> d WHERE relname = 'people')",
 			"a.attrelid = (SELECT max(oid) FROM <pg_class> d WHERE relname = 'people')",
 			"EXISTS (SELECT 1 FROM <pg_attribute> b WHERE b.attrelid = c.oid AND attname = 'city')")
 	}
 	condition := func() string {
-		return fmt.Sprintf(pick("%s AND %s", "(%s OR %s)", "(NOT %s AND %s)", "CASE WHEN %s THEN %s ELSE a.attnum > 1 END"),
-			term(), term())
+		form := pick("%s AND %s", "(%s OR %s)", "(NOT %s AND %s)", "CASE WHEN %s THEN %s ELSE a.attnum > 1 END")
+		return fmt.Sprintf(form, term(), term())
 	}
 	tables := func(form string) *strings.Replacer {
 		return strings.NewReplacer("<pg_class>", fmt.Sprintf(form, "pg_class"),
@@ -58,5 +59,27 @@ func TestNarrowingChangesNoAnswer(t *testing.T) {
 			t.Fatalf("%s\n%s", query, want)
 		}
 		wantAnswer(t, f.Context, direct.Replace(query), want)
+	}
+}
+
+// BenchmarkManyFiles runs the kinds of query with which psql finds and describes one of 2,000 files.
+func BenchmarkManyFiles(b *testing.B) {
+	f := newFixture(b)
+	for i := range 2000 {
+		f.write(fmt.Sprintf("t%d.csv", i), "id\n1\n")
+	}
+	oid := answer(b, f.Context, "SELECT 't7'::regclass::oid")
+	const classes = "SELECT nspname, relname FROM pg_class c LEFT JOIN pg_namespace n ON n.oid = relnamespace WHERE "
+	for _, c := range []struct{ name, query string }{
+		{"query", "SELECT * FROM t7"},
+		{"list", classes + "pg_table_is_visible(c.oid)"},
+		{"find", classes + "relname ~ '^(t7)$' AND pg_table_is_visible(c.oid)"},
+		{"describe", "SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute WHERE attrelid = " + oid},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				lo.Must(f.SQL(c.query).Collect(b.Context()))
+			}
+		})
 	}
 }

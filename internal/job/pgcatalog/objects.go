@@ -203,7 +203,9 @@ func (s *System) find(parts []compiler.Identifier) (*relation, error) {
 		return r, nil
 	}
 	// A table of a default schema can be found under that schema's own name too.
-	r, found := lo.Find(l.relations, func(r *relation) bool { return r.Schema == name.Schema && r.Name.Name == name.Name })
+	r, found := lo.Find(l.relations, func(r *relation) bool {
+		return r.Schema == name.Schema && r.Name.Name == name.Name
+	})
 	if !found {
 		return nil, fmt.Errorf("%w %q", catalog.ErrUnknownTable, name)
 	}

@@ -45,8 +45,8 @@ func TestBuiltInRowsAreThoseOfPostgreSQL(t *testing.T) {
 		`SELECT concat_ws(' ', attrelid::regclass, relkind, attnum, attname)
 		FROM pg_attribute JOIN pg_class c ON c.oid = attrelid WHERE c.oid < 16384 AND attname <> 'column_type'`,
 	} {
-		ours, real := answer(t, c, lines(query)), realAnswer(t, server, lines(query))
-		extra, _ := lo.Difference(strings.Split(ours, "\n"), strings.Split(real, "\n"))
+		ours, theirs := answer(t, c, lines(query)), realAnswer(t, server, lines(query))
+		extra, _ := lo.Difference(strings.Split(ours, "\n"), strings.Split(theirs, "\n"))
 		if len(extra) > 0 {
 			t.Errorf("PostgreSQL lacks these rows:\n%s", strings.Join(extra, "\n"))
 		}

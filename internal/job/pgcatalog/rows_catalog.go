@@ -51,7 +51,7 @@ func oneRow(of func(*System) row) content {
 
 // acl returns the access list that gives the role some privileges, each a letter.
 func (s *System) acl(privileges string) operators.Value {
-	role := quoteIdentifier(s.user())
+	role := s.quotedUser()
 	return []operators.Value{role + "=" + privileges + "/" + role}
 }
 

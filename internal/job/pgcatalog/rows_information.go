@@ -16,7 +16,7 @@ func informationContents() map[string]content {
 		"schemata": {ofSchema: schemataRow},
 		"tables":   {ofRelation: tablesRow},
 		"views":    {ofRelation: viewsRow},
-		"columns":  {ofRelation: tableName, ofColumn: columnsRow},
+		"columns":  {ofRelation: columnsOutline, ofColumn: columnsRow},
 
 		"table_privileges":  {ofRelation: tablePrivilegeRow},
 		"role_table_grants": {ofRelation: tablePrivilegeRow},
@@ -37,8 +37,11 @@ func schemataRow(s *System, schema schema) row {
 func tableName(s *System, r *relation) row {
 	return row{
 		"table_catalog": s.config.Database, "table_schema": r.schema.name, "table_name": r.Name.Name,
-		"udt_catalog": s.config.Database,
 	}
+}
+
+func columnsOutline(s *System, r *relation) row {
+	return lo.Assign(tableName(s, r), row{"udt_catalog": s.config.Database})
 }
 
 func tablesRow(s *System, r *relation) row {

@@ -55,6 +55,7 @@ func (s *System) settings() []Setting {
 		{"server_encoding", encodingName}, {"client_encoding", encodingName},
 		{"search_path", cmp.Or(strings.Join(s.config.SearchPath, ", "), catalog.DefaultSchema)},
 		{"TimeZone", cmp.Or(s.config.TimeZone, "UTC")},
+		{"default_table_access_method", "heap"}, {"default_tablespace", ""},
 	}
 	return lo.UniqBy(slices.Concat(own, defaults), func(setting Setting) string { return strings.ToLower(setting.Name) })
 }
@@ -63,8 +64,8 @@ func sessionFunctions() map[string]function {
 	text, name, boolean := operators.Text, operators.Name, operators.Boolean
 	return map[string]function{
 		"version":          returning(text).always("PostgreSQL " + serverVersion + " (Wayang)"),
-		"current_user":     returning(name).from(func(s *System, _ arguments) operators.Value { return s.user() }),
-		"current_database": returning(name).from(func(s *System, _ arguments) operators.Value { return s.config.Database }),
+		"current_user":     returning(name).from(currentUser),
+		"current_database": returning(name).from(currentDatabase),
 		"current_schema":   returning(name).from(currentSchema),
 		"current_schemas":  returning(operators.List(name), boolean).from(currentSchemas),
 		"current_setting":  returning(text, text, boolean).optional(1).fallibly(currentSetting),
@@ -80,6 +81,10 @@ func sessionFunctions() map[string]function {
 		"pg_char_to_encoding":     returning(operators.Integer, text).from(charToEncoding),
 	}
 }
+
+func currentUser(s *System, _ arguments) operators.Value { return s.user() }
+
+func currentDatabase(s *System, _ arguments) operators.Value { return s.config.Database }
 
 func currentSchema(s *System, _ arguments) operators.Value { return s.searchedSchemas()[0] }
 

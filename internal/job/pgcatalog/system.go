@@ -38,13 +38,19 @@ type System struct {
 	config Config
 	used   bool
 
+	quotedUser func() string
+
 	mu        sync.Mutex
 	inspector Inspector // nil until it is needed
 	holders   []*holder
 }
 
 // New returns a system, which the caller closes.
-func New(ctx context.Context, config Config) *System { return &System{ctx: ctx, config: config} }
+func New(ctx context.Context, config Config) *System {
+	s := &System{ctx: ctx, config: config}
+	s.quotedUser = sync.OnceValue(func() string { return quoteIdentifier(s.user()) })
+	return s
+}
 
 // Close releases what the system has opened.
 func (s *System) Close() {

@@ -55,7 +55,8 @@ func (s *Server) TimeZone() string { return s.wayang.TimeZone() }
 
 // contextFor returns the context in which a query of the session has its meaning.
 func (s *Session) contextFor(q Query) *wayang.Context {
-	return s.granted().With(append(s.Settings().options(), q.Options...)...)
+	options := append(s.Settings().options(), wayang.WithSession(wayang.Session{User: s.user}))
+	return s.granted().With(append(options, q.Options...)...)
 }
 
 // CheckIsolation refuses an isolation level that the server cannot give. Each query reads one snapshot of each source,
