@@ -93,7 +93,12 @@ func TestGrantsOnlyNarrow(t *testing.T) {
 	if tables := lo.Must(wc.Tables(t.Context())); len(tables) != 1 || tables[0].Name != "uk" {
 		t.Error(tables)
 	}
-	err := wc.SQL("SELECT 1 AS a").ToTable("shop.t", wayang.Append).Run(t.Context())
+	whole := grantsContext(t)
+	_, err := whole.SQL("SELECT 1").Union(whole.With(wayang.WithGrants()).SQL("SELECT id FROM vault")).Collect(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "context has grants") {
+		t.Error(err)
+	}
+	err = wc.SQL("SELECT 1 AS a").ToTable("shop.t", wayang.Append).Run(t.Context())
 	if err == nil || !strings.Contains(err.Error(), "only reading") {
 		t.Error(err)
 	}
@@ -110,5 +115,20 @@ func TestTheProgramGetsWhatIsWithheld(t *testing.T) {
 	plan := lo.Must(wc.With(wayang.WithReasons()).SQL("SELECT * FROM eu").To(platforms.SinkFunc(nil)).Explain(t.Context()))
 	if text := fmt.Sprintf("%+v", *plan); !plan.Withheld || strings.Contains(text, "vault") {
 		t.Error(text)
+	}
+}
+
+func TestAGoFunctionSeesOnlyAViewsRows(t *testing.T) {
+	wc := grantsContext(t)
+	wc.AddView("joined", "SELECT code FROM vault, (VALUES ('eu'), ('fr')) r(name) WHERE region = name")
+	lo.Must0(wc.AddFunction("peek", func(code string) string {
+		if code != "10" && code != "30" {
+			t.Error("the function was given", code)
+		}
+		return code
+	}))
+	const query = "SELECT count(*) FROM joined a, joined b WHERE peek(a.code) = peek(b.code) AND peek(a.code) > ''"
+	if got := answerOf(t, wc.With(wayang.WithGrants("joined")), query); got != "[[2]]" {
+		t.Error(got)
 	}
 }

@@ -188,3 +188,44 @@ func TestACertificateIsRenewedWithoutARestart(t *testing.T) {
 	expect(t, "the first, while the new one lacks its key", serves(first), true)
 	expect(t, "the renewed", serves(renew(certFile, keyFile)), true)
 }
+
+func TestClientsThatNeverLogInMakeWay(t *testing.T) {
+	f := newFixture(t, jdbc.Config{Accounts: map[string]string{"ann": secretHash}, MaxConnections: 2})
+	connector := sqldriver.Connector{User: "ann", Password: "secret", ConnectTimeout: time.Minute}
+	earlier := lo.Must(f.open(connector).Conn(t.Context()))
+	defer earlier.Close()
+	for range 100 {
+		defer lo.Must(net.Dial("tcp", f.address)).Close()
+	}
+	expect(t, "a later login", f.open(connector).Ping(), nil)
+	expect(t, "an earlier one", earlier.PingContext(t.Context()), nil)
+}
+
+func TestAViewCanShowEachUserTheirOwnRows(t *testing.T) {
+	accounts := map[string]string{"sencha": secretHash, "bob": secretHash}
+	f := newFixture(t, jdbc.Config{Accounts: accounts, Grants: map[string][]string{"*": {"mine"}}})
+	f.wayang.AddView("mine", "SELECT id FROM teas WHERE name = current_user")
+	for user, want := range map[string]string{"sencha": "[[1]]", "bob": "[]"} {
+		for _, d := range f.doors(user, "secret", nil) {
+			expect(t, user+" over "+d.protocol, mysqlRows(t.Context(), d.DB, "SELECT id FROM mine"), want)
+		}
+	}
+}
+
+func TestARevokedViewOfNoTableIsNotAnswered(t *testing.T) {
+	grants := filepath.Join(t.TempDir(), "grants")
+	lo.Must0(os.WriteFile(grants, nil, 0o600))
+	f := newFixture(t, jdbc.Config{Accounts: map[string]string{"ann": secretHash}, GrantsFile: grants})
+	f.wayang.AddView("rate", "SELECT 42")
+	for _, d := range f.doors("ann", "secret", nil) {
+		lo.Must0(jdbc.Grant(grants, "ann", "rate"))
+		statement, rate := lo.Must(d.Prepare("SELECT * FROM rate")), 0
+		for range 3 {
+			lo.Must0(statement.QueryRow().Scan(&rate))
+		}
+		lo.Must0(jdbc.Revoke(grants, "ann", "rate"))
+		if statement.QueryRow().Scan(&rate) == nil {
+			t.Errorf("%s still answers", d.protocol)
+		}
+	}
+}

@@ -61,7 +61,7 @@ func TestServeRefusesToStart(t *testing.T) {
 	for args, want := range map[string]string{
 		"--data nowhere": "nowhere", "--accounts accounts": "accounts:1", "--max-queries 0": "must be positive",
 		"--tls-cert accounts": "tls-key", "--tls-cert accounts --tls-key accounts": "PEM",
-		"--metrics 127.0.0.1:99999": "--metrics",
+		"--grants accounts": "grants need accounts", "--metrics 127.0.0.1:99999": "--metrics",
 	} {
 		if status, _, stderr := call(t, "", strings.Fields("serve --listen 127.0.0.1:0 "+args)...); status == succeeded || !strings.Contains(stderr, want) {
 			t.Errorf("%s: status %d: %s", args, status, stderr)
@@ -72,5 +72,22 @@ func TestServeRefusesToStart(t *testing.T) {
 func TestAccountPrintsALineWithoutAFile(t *testing.T) {
 	if _, line, _ := call(t, "secret\n", "account", "ann"); !strings.HasPrefix(line, "ann:pbkdf2-sha256$") {
 		t.Error(line)
+	}
+}
+
+func TestGrantAndRevoke(t *testing.T) {
+	inFolder(t, nil)
+	for _, step := range [][2]string{
+		{"grant ann", "no such file"},
+		{"grant ann orders shop.*", "ann may read orders, shop.*\n"},
+		{"grant * days", "* may read days\n"},
+		{"revoke ann fs.orders", "ann may read shop.*, days\n"},
+		{"revoke ann shop.orders", `no line of "ann" has the grant shop.orders`},
+		{"revoke * days", "* may read nothing\n"},
+	} {
+		_, stdout, stderr := call(t, "", strings.Fields(step[0]+" --grants grants")...)
+		if !strings.Contains(stdout+stderr, step[1]) {
+			t.Errorf("%s: %s%s", step[0], stdout, stderr)
+		}
 	}
 }

@@ -14,9 +14,9 @@ type derivation struct {
 }
 
 // NewDerivation returns the step that adds the columns of a select list without parameters.
-func (r *Registry) NewDerivation(place Place, input *Recipe, items []sql.Named) *Recipe {
+func (e *Environment) NewDerivation(place Place, input *Recipe, items []sql.Named) *Recipe {
 	d := &derivation{input, items}
-	recipe := r.NewRecipe(place, d.build)
+	recipe := e.NewRecipe(place, d.build)
 	recipe.derives = d
 	return recipe
 }

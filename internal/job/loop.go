@@ -24,9 +24,9 @@ type loopSet uint64
 const mostNestedLoops = 64
 
 // NewLoopState returns the recipe that stands for the rows with which a round of a loop starts.
-func (r *Registry) NewLoopState(place Place) *Recipe {
+func (e *Environment) NewLoopState(place Place) *Recipe {
 	var state *Recipe
-	state = r.NewRecipe(place, func(c *Compilation) (sql.Relation, error) {
+	state = e.NewRecipe(place, func(c *Compilation) (sql.Relation, error) {
 		level := slices.IndexFunc(c.loops, func(loop *openLoop) bool { return loop.state == state })
 		if level < 0 {
 			return sql.Relation{}, errors.New("this loop's state is used outside its rounds")

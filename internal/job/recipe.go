@@ -8,6 +8,7 @@ import (
 	"github.com/wayang/wayang/compiler/build"
 	"github.com/wayang/wayang/compiler/sql"
 	"github.com/wayang/wayang/internal/base/guard"
+	"github.com/wayang/wayang/internal/job/catalog"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 )
@@ -24,6 +25,7 @@ var errTooDeep = fmt.Errorf("the job has a chain of more than the limit of %d st
 // sees today's files and schemas.
 type Recipe struct {
 	registry *Registry
+	grants   [][]catalog.Grant // of the context in which it was made
 	place    Place
 	build    func(*Compilation) (sql.Relation, error)
 	derives  *derivation  // if the step does nothing else
@@ -37,8 +39,8 @@ type compiled struct {
 }
 
 // NewRecipe returns the step that build compiles. It gets the rows of earlier steps from [Compilation.Relation].
-func (r *Registry) NewRecipe(place Place, build func(*Compilation) (sql.Relation, error)) *Recipe {
-	return &Recipe{registry: r, place: place, build: build}
+func (e *Environment) NewRecipe(place Place, build func(*Compilation) (sql.Relation, error)) *Recipe {
+	return &Recipe{registry: e.Registry, grants: e.grants, place: place, build: build}
 }
 
 // Read returns the recipe, which may be nil, and counts a reader. Whatever makes a step or a sink calls it for each
@@ -56,14 +58,15 @@ func (r *Recipe) Revised(revise func(*Compilation, operators.Node) (operators.No
 	if r.derives != nil {
 		r.derives.input.Read()
 	}
-	return r.registry.NewRecipe(r.place, func(c *Compilation) (sql.Relation, error) {
+	revised := func(c *Compilation) (sql.Relation, error) {
 		rows, err := c.descend(r.build)
 		if err != nil {
 			return rows, err
 		}
 		rows.Node, err = revise(c, rows.Node)
 		return rows, err
-	})
+	}
+	return &Recipe{registry: r.registry, grants: r.grants, place: r.place, build: revised}
 }
 
 // Relation compiles a recipe once, so that every step that reads it shares its nodes.
@@ -73,6 +76,9 @@ func (c *Compilation) Relation(r *Recipe) (sql.Relation, error) {
 	}
 	if r.registry != c.env.Registry {
 		return sql.Relation{}, r.place.Wrap(errors.New("a job cannot use the tables of two unrelated contexts"))
+	}
+	if !c.env.obeys(r.grants) {
+		return sql.Relation{}, r.place.Wrap(errOtherGrants)
 	}
 	result, done := c.relations[r]
 	if !done {

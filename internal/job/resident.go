@@ -58,7 +58,7 @@ func (c *Compilation) residencyOf(name string) (residency, error) {
 		return nil, err
 	}
 	covers := func(table *operators.Table) (bool, error) {
-		entry, err := c.catalog.Whole().Table(c.ctx, parts)
+		entry, err := c.catalog.Unrestricted(c.ctx, parts)
 		if len(parts) == 1 && errors.Is(err, catalog.ErrUnknownTable) {
 			tables, _ := c.catalog.All(c.ctx) // only for the hint
 			names := append(c.Platforms(), lo.Map(tables, func(table catalog.Name, _ int) string { return table.Name })...)

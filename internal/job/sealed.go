@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -31,6 +32,14 @@ func (s *Settings) Restrict(texts []string) {
 	if !slices.ContainsFunc(grants, catalog.Grant.IsEverything) {
 		s.grants = append(slices.Clip(s.grants), grants)
 	}
+}
+
+var errOtherGrants = errors.New("this table's context has grants, and the job's context does not have them")
+
+// obeys reports whether the settings have at least the given restrictions. A job compiles all of its steps under its
+// own settings, so a step from a context with other grants would escape them.
+func (s *Settings) obeys(grants [][]catalog.Grant) bool {
+	return len(grants) == 0 || len(grants) <= len(s.grants) && reflect.DeepEqual(grants, s.grants[:len(grants)])
 }
 
 func (r *run) seal() { r.sealed.Store(true) }

@@ -34,17 +34,18 @@ func (c *Catalog) Restricted(grants [][]Grant, onHidden func()) *Catalog {
 	return &shown
 }
 
-// Whole returns the catalog without any restriction. Its names and errors are not for the author of a query.
-func (c *Catalog) Whole() *Catalog {
+// Unrestricted is [Catalog.Table] for a name that the program gave. Its error is not for the author of a query.
+func (c *Catalog) Unrestricted(ctx context.Context, parts []compiler.Identifier) (compiler.Entry, error) {
 	if c.restriction == nil {
-		return c
+		return c.Table(ctx, parts)
 	}
-	return c.restriction.whole
+	return c.restriction.whole.Table(quietly(ctx), parts)
 }
 
 // Hides reports whether a platform has tables, of which no grant names any.
 func (c *Catalog) Hides(platform string) bool {
-	return c.restriction != nil && slices.Contains(c.Whole().Holders(), platform) && !slices.Contains(c.Holders(), platform)
+	r := c.restriction
+	return r != nil && slices.Contains(r.whole.Holders(), platform) && !slices.Contains(c.Holders(), platform)
 }
 
 // Grants reports whether a table that the catalog gave, to a query or to a view, may itself be read.

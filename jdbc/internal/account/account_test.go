@@ -35,8 +35,8 @@ func TestBadFiles(t *testing.T) {
 		"# nobody\n":                         "accounts: it has no account",
 		"\nhunter2":                          "accounts:2: an account is USER:HASH",
 		"ann:hunter2":                        `accounts:1: account "ann": its password hash is malformed`,
-		"ann:v3$1$AA":                        "needs a later release",
-		"ann:v2$1$AA$AA$AA$AA":               "malformed",
+		"ann:pbkdf2-sha256$v3$1$AA":          "needs a later release",
+		"ann:pbkdf2-sha256$v2$1$AA$AA$AA$AA": "malformed",
 		good + "$AA":                         "malformed",
 		strings.Replace(good, "$1", "$0", 1): "malformed",
 		good + "\n" + good:                   `accounts:2: account "ann" is there twice`,
@@ -78,7 +78,7 @@ func TestUnknownUsersHaveEveryKindOfAccount(t *testing.T) {
 	key := strings.Repeat("A", 43)
 	hashes := map[string]string{
 		"ann": "pbkdf2-sha256$1$AA$" + key,
-		"bob": "v2$1$AA$" + key + "$" + key + "$AA$" + strings.Repeat("A", 27),
+		"bob": "pbkdf2-sha256$v2$1$AA$" + key + "$" + key + "$AA$" + strings.Repeat("A", 27),
 	}
 	set, kinds := lo.Must(NewSet(hashes, nil)), map[[2]bool]int{}
 	for i := range 100 {

@@ -3,6 +3,7 @@ package account
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -23,6 +24,13 @@ type Grants map[string][]string
 // Of returns what a user may read, with what everyone may.
 func (g Grants) Of(user string) []string {
 	return slices.Concat(g[user], g[everyone])
+}
+
+// All returns each name that anyone is granted, once.
+func (g Grants) All() []string {
+	all := slices.Concat(slices.Collect(maps.Values(g))...)
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // Check returns the error of a grant that cannot be read.

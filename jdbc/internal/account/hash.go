@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -16,15 +15,15 @@ import (
 
 // Each hash states its own version, so that a line can be pasted into any file of accounts:
 //
-//	pbkdf2-sha256$ITERATIONS$SALT$KEY                version 1
-//	v2$ITERATIONS$SALT$STOREDKEY$SERVERKEY$NOISE     version 2, a SCRAM-SHA-256 verifier
+//	pbkdf2-sha256$ITERATIONS$SALT$KEY                              version 1
+//	pbkdf2-sha256$v2$ITERATIONS$SALT$STOREDKEY$SERVERKEY$NOISE     version 2, a SCRAM-SHA-256 verifier
 //
 // Either may end in $NATIVE, which mysql_native_password is checked against. Decoys are derived from the text of the
 // hashes, and SCRAM tells the salt to anyone. Without the random NOISE, a stranger could test passwords offline
 // against a decoy.
 const (
-	tagOfVersion1, tagOfVersion2 = "pbkdf2-sha256", "v2"
-	currentVersion               = 2
+	scheme, tagOfVersion2 = "pbkdf2-sha256", "v2"
+	currentVersion        = 2
 
 	iterations    = 100_000 // the most that pgjdbc and node-postgres accept
 	maxIterations = 10_000_000
@@ -63,7 +62,7 @@ func Hash(password string, native bool) (string, error) {
 		twice := sha1.Sum(once[:])
 		fields = append(fields, twice[:])
 	}
-	parts := []string{tagOfVersion2, strconv.Itoa(iterations)}
+	parts := []string{scheme, tagOfVersion2, strconv.Itoa(iterations)}
 	for _, field := range fields {
 		parts = append(parts, encoding.EncodeToString(field))
 	}
@@ -101,16 +100,16 @@ func parseHash(text string) (hash, error) {
 	var h hash
 	var fields []*[]byte
 	parts := strings.Split(text, "$")
-	switch parts[0] {
-	case tagOfVersion1:
-		h.version, fields = 1, []*[]byte{&h.salt, &h.key, &h.native}
-	case tagOfVersion2:
-		h.version, fields = 2, []*[]byte{&h.salt, &h.key, &h.serverKey, new([]byte), &h.native}
-	default:
-		if later, _ := regexp.MatchString(`^v\d+\$`, text); later {
-			return h, errLaterVersion
-		}
+	switch {
+	case len(parts) < 2 || parts[0] != scheme:
 		return h, errMalformed
+	case parts[1] == tagOfVersion2:
+		h.version, fields = 2, []*[]byte{&h.salt, &h.key, &h.serverKey, new([]byte), &h.native}
+		parts = parts[1:]
+	case strings.HasPrefix(parts[1], "v"):
+		return h, errLaterVersion
+	default:
+		h.version, fields = 1, []*[]byte{&h.salt, &h.key, &h.native}
 	}
 	const tagAndIterations = 2
 	given := len(parts) - tagAndIterations

@@ -59,7 +59,7 @@ func NewThrottle(mostWaiting int) *Throttle {
 func (t *Throttle) hostAt(address string) *host {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	key := hostOf(address)
+	key := HostOf(address)
 	h, known := t.hosts.Get(key)
 	if !known {
 		h = &host{
@@ -70,8 +70,8 @@ func (t *Throttle) hostAt(address string) *host {
 	return h
 }
 
-// hostOf drops an address's port. With IPv6 it keeps only the network, since one machine has all of its addresses.
-func hostOf(address string) string {
+// HostOf drops an address's port. With IPv6 it keeps only the network, since one machine has all of its addresses.
+func HostOf(address string) string {
 	const networkBits = 64
 	parsed, err := netip.ParseAddrPort(address)
 	if err != nil {

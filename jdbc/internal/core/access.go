@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/wayang/wayang"
 	"github.com/wayang/wayang/jdbc/internal/account"
 )
@@ -111,8 +113,23 @@ func (s *Server) applyGrants(texts []string) error {
 	if err != nil {
 		return err
 	}
-	s.grants.Store(&grants{names: names})
+	earlier := s.grants.Swap(&grants{names: names})
+	added := names.All()
+	if earlier != nil {
+		added, _ = lo.Difference(added, earlier.names.All())
+	}
+	go s.warnOfIdleGrants(added)
 	return nil
+}
+
+// warnOfIdleGrants tells of likely slips. They are no errors, since a table may come later.
+func (s *Server) warnOfIdleGrants(names []string) {
+	for _, name := range names {
+		tables, err := s.wayang.With(wayang.WithGrants(name)).Tables(s.serving)
+		if err == nil && len(tables) == 0 {
+			s.config.Logger.Warn("a grant covers no table; a whole schema is granted as schema.*", "grant", name)
+		}
+	}
 }
 
 func (s *Server) applyCertificate(texts []string) error {
@@ -156,11 +173,11 @@ func (s *Server) poll() {
 	}
 }
 
-// hangUpKey finds, in the context of a socket, the [context.CancelCauseFunc] that ends it.
-type hangUpKey struct{}
-
 // enrol lets the removal of a session's account end the session, and its socket.
 func (s *Server) enrol(session *Session) {
+	if v, ok := session.ctx.Value(visitorKey{}).(*visitor); ok {
+		s.strangers.remove(v)
+	}
 	s.enrolled.Store(session, nil)
 	context.AfterFunc(session.ctx, func() { s.enrolled.Delete(session) })
 	s.endIfRemoved(session) // which may have happened since the login
@@ -177,8 +194,8 @@ func (s *Server) endIfRemoved(session *Session) {
 	}
 	session.log.Warn("connection ended", "error", errRemoved)
 	session.close(errRemoved)
-	if hangUp, ok := session.ctx.Value(hangUpKey{}).(context.CancelCauseFunc); ok {
-		hangUp(errRemoved)
+	if v, ok := session.ctx.Value(visitorKey{}).(*visitor); ok {
+		v.hangUp(errRemoved)
 	}
 }
 

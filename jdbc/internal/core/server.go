@@ -29,7 +29,8 @@ type Server struct {
 	wayang *wayang.Context
 	config Config
 	access
-	throttle *account.Throttle
+	strangers strangers
+	throttle  *account.Throttle
 
 	accepting, serving         context.Context // the first ends when a shutdown starts, the second when it has drained
 	stopAccepting, stopServing context.CancelCauseFunc
@@ -159,17 +160,26 @@ func (s *Server) admit(socket net.Conn, handle Handler) {
 	const lastReply = time.Second
 	client := socket.RemoteAddr().String()
 	release, err := s.take(&s.sockets)
+	if err != nil && s.accepting.Err() == nil && s.strangers.makeWay() {
+		release, err = s.take(&s.sockets)
+	}
 	if err != nil {
 		s.config.Logger.Warn("socket refused", "client", client, "error", err)
 		_ = socket.Close()
 		return
 	}
+	ctx, cancel := context.WithCancelCause(s.serving)
+	v := &visitor{socket: socket, hangUp: cancel, gone: make(chan struct{})}
+	ctx = context.WithValue(ctx, visitorKey{}, v)
+	if s.accounts.Load() != nil {
+		s.strangers.add(v)
+	}
 	go func() {
+		defer close(v.gone)
 		defer release()
+		defer s.strangers.remove(v)
 		defer socket.Close()
-		ctx, cancel := context.WithCancelCause(s.serving)
 		defer cancel(ErrDisconnected)
-		ctx = context.WithValue(ctx, hangUpKey{}, cancel)
 		defer context.AfterFunc(ctx, func() { time.AfterFunc(lastReply, func() { _ = socket.Close() }) })()
 		if err := guard.Func(func() error { return handle(ctx, socket) })(); err != nil {
 			s.config.Logger.Warn("socket dropped", "client", client, "error", err)
