@@ -121,11 +121,11 @@ func TestTheProgramGetsWhatIsWithheld(t *testing.T) {
 func TestAGoFunctionSeesOnlyAViewsRows(t *testing.T) {
 	wc := grantsContext(t)
 	wc.AddView("joined", "SELECT code FROM vault, (VALUES ('eu'), ('fr')) r(name) WHERE region = name")
-	lo.Must0(wc.AddFunction("peek", func(code string) string {
+	lo.Must0(wayang.AddFunction(wc, "peek", func(code string) (string, error) {
 		if code != "10" && code != "30" {
 			t.Error("the function was given", code)
 		}
-		return code
+		return code, nil
 	}))
 	const query = "SELECT count(*) FROM joined a, joined b WHERE peek(a.code) = peek(b.code) AND peek(a.code) > ''"
 	if got := answerOf(t, wc.With(wayang.WithGrants("joined")), query); got != "[[2]]" {

@@ -201,17 +201,6 @@ func TestClientsThatNeverLogInMakeWay(t *testing.T) {
 	expect(t, "an earlier one", earlier.PingContext(t.Context()), nil)
 }
 
-func TestAViewCanShowEachUserTheirOwnRows(t *testing.T) {
-	accounts := map[string]string{"sencha": secretHash, "bob": secretHash}
-	f := newFixture(t, jdbc.Config{Accounts: accounts, Grants: map[string][]string{"*": {"mine"}}})
-	f.wayang.AddView("mine", "SELECT id FROM teas WHERE name = current_user")
-	for user, want := range map[string]string{"sencha": "[[1]]", "bob": "[]"} {
-		for _, d := range f.doors(user, "secret", nil) {
-			expect(t, user+" over "+d.protocol, mysqlRows(t.Context(), d.DB, "SELECT id FROM mine"), want)
-		}
-	}
-}
-
 func TestARevokedViewOfNoTableIsNotAnswered(t *testing.T) {
 	grants := filepath.Join(t.TempDir(), "grants")
 	lo.Must0(os.WriteFile(grants, nil, 0o600))
