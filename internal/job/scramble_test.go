@@ -191,6 +191,12 @@ func TestAppendAddsNewFilesAndCommits(t *testing.T) {
 		add := wayang.WriteOptions{Mode: wayang.Append, Format: format}
 		k.write("sales", salesSQL(1, 3000), add)
 		k.create("sales", wayang.ScrambleOptions{})
+		if format == "parquet" { // a copy of the folder takes its scramble along
+			copied := newKeeper(t)
+			k.must(os.CopyFS(copied.dir, os.DirFS(k.dir)))
+			k = copied
+			k.fresh("sales")
+		}
 		k.write("sales", strings.Replace(salesSQL(3001, 4000), "'rare'", "'new'", 1), add)
 		k.stale("sales", "out of date")
 		for range 2 {

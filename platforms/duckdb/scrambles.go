@@ -14,7 +14,7 @@ import (
 // Stamp implements [platforms.Stamper].
 func (p *platform) Stamp(ctx context.Context, table *operators.Table) (platforms.Stamp, error) {
 	return consult(ctx, p, func(c *conn) (platforms.Stamp, error) {
-		stamp := sqlgen.FileStamp(p.path, ".wal")
+		stamp := sqlgen.FileStamp(ctx, p.path, ".wal")
 		size, err := c.rows(ctx, sizeSQL, []string{table.Schema, table.Name}, operators.BigInt)
 		if len(size) == 0 && err == nil {
 			err = fmt.Errorf("it is a view, so %w", platforms.ErrNoStamp)

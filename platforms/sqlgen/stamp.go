@@ -1,19 +1,19 @@
 package sqlgen
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"time"
 
 	"github.com/wayang/wayang/internal/storage/disk"
+	"github.com/wayang/wayang/internal/storage/place"
 	"github.com/wayang/wayang/platforms"
 )
 
 // FileStamp returns the stamp of any table in a database that is one file, or is in memory if the path is empty. The
 // suffixes are those of the logs that may lie beside the file. It opens no file, which would drop this process's locks.
-func FileStamp(path string, logSuffixes ...string) platforms.Stamp {
-	// A file's time is that of a clock's last tick, so a second write may leave it as it is.
-	const longestTick = 2 * time.Second
+func FileStamp(ctx context.Context, path string, logSuffixes ...string) platforms.Stamp {
 	stamp := platforms.Stamp{File: path}
 	for _, suffix := range logSuffixes {
 		log, err := os.Stat(path + suffix)
@@ -21,9 +21,10 @@ func FileStamp(path string, logSuffixes ...string) platforms.Stamp {
 			return stamp
 		}
 	}
-	file, err := os.Stat(path)
-	if err == nil && time.Since(file.ModTime()) > longestTick {
-		stamp.State = fmt.Sprint(file.Size(), " ", file.ModTime().UnixNano(), " ", disk.Inode(path))
+	file, err := disk.Store{}.Stat(ctx, path)
+	if err == nil && time.Since(file.Modified) > place.SettleTime {
+		inode, _ := disk.Stamp(file)
+		stamp.State = fmt.Sprint(file.Size, " ", file.Version, " ", inode)
 	}
 	return stamp
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // Stamp implements [platforms.Stamper].
-func (p *platform) Stamp(_ context.Context, table *operators.Table) (platforms.Stamp, error) {
-	stamp := sqlgen.FileStamp(p.path, "-wal", "-journal")
+func (p *platform) Stamp(ctx context.Context, table *operators.Table) (platforms.Stamp, error) {
+	stamp := sqlgen.FileStamp(ctx, p.path, "-wal", "-journal")
 	if table.Handle.(storedColumns)[0].computed {
 		return stamp, fmt.Errorf("it is a view or a virtual table, so %w", platforms.ErrNoStamp)
 	}

@@ -94,36 +94,54 @@ func (s fileSource) check(m *manifest, remember func(func() error) error) error 
 	}
 	return remember(func() error {
 		for _, file := range touched {
-			hash, err := s.listing.Hash(s.job.Context(), file)
-			if err != nil {
+			if err := s.compareBytes(file, m.Source.Files[s.names[file]]); err != nil {
 				return err
-			}
-			if hash != m.Source.Files[s.names[file]].Hash {
-				return s.changed(file)
 			}
 		}
 		return nil
 	})
 }
 
-func (s fileSource) advance(m *manifest) (progress, error) {
+func (s fileSource) compareBytes(file int, then fileProof) error {
+	if then.Hash == "" {
+		return s.changed(file)
+	}
+	hash, err := s.listing.Hash(s.job.Context(), file)
+	if err == nil && hash != then.Hash {
+		return s.changed(file)
+	}
+	return err
+}
+
+// fingerprints returns what [files.Listing.Compare] is to compare each file with, or nil for a new one.
+func (s fileSource) fingerprints(m *manifest) ([]*files.Fingerprint, error) {
 	before := make([]*files.Fingerprint, len(s.names))
-	if m != nil {
-		if err := s.checkNoneIsGone(m); err != nil {
-			return progress{}, err
-		}
-		for file, name := range s.names {
-			then, known := m.Source.Files[name]
-			if known && !s.isUntouched(file, then) {
-				if then.Hash == "" {
-					return progress{}, s.changed(file)
-				}
-				then.Version = "" // so that its bytes are compared
+	if m == nil {
+		return before, nil
+	}
+	for file, name := range s.names {
+		then, known := m.Source.Files[name]
+		switch {
+		case !known:
+			continue
+		case s.isUntouched(file, then):
+		case then.Committed || then.Hash == "": // which Compare would not read
+			if err := s.compareBytes(file, then); err != nil {
+				return nil, err
 			}
-			if known {
-				before[file] = &then.Fingerprint
-			}
+			then.Version = s.stamps[file].Version
+		default:
+			then.Version = "" // so that it is read
 		}
+		before[file] = &then.Fingerprint
+	}
+	return before, s.checkNoneIsGone(m)
+}
+
+func (s fileSource) advance(m *manifest) (progress, error) {
+	before, err := s.fingerprints(m)
+	if err != nil {
+		return progress{}, err
 	}
 	changes, err := s.listing.Compare(s.job.Context(), before, false)
 	if err != nil {
@@ -134,7 +152,14 @@ func (s fileSource) advance(m *manifest) (progress, error) {
 		now.gained = now.all // of which more is known
 	}
 	for file, name := range s.names {
-		now.proof.Files[name] = fileProof{changes.Now[file], s.stamps[file].Inode}
+		described := fileProof{changes.Now[file], s.stamps[file].Inode}
+		if described.Hash == "" && s.listing.Place().Local() { // its inode may change with no more than a new mount
+			described.Hash, err = s.listing.Hash(s.job.Context(), file)
+			if err != nil {
+				return progress{}, err
+			}
+		}
+		now.proof.Files[name] = described
 	}
 	return now, nil
 }

@@ -18,7 +18,4 @@ func maxPins() int64 { return 0 }
 // ExpectPins makes room for so many open files at once.
 func ExpectPins(int) {}
 
-// Inode returns "", since this system keeps no time of a file's last change.
-func Inode(string) string { return "" }
-
 func copyOwner(*os.File, fs.FileInfo) bool { return true }

@@ -4,7 +4,6 @@ package disk
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"syscall"
@@ -48,15 +47,6 @@ func ExpectPins(n int) {
 	if err == nil {
 		_ = unix.Close(spare)
 	}
-}
-
-// Inode returns a text that changes when a file is written or replaced, even if its size and its time are put back.
-func Inode(name string) string {
-	var stat unix.Stat_t
-	if unix.Stat(name, &stat) != nil {
-		return "unknown"
-	}
-	return fmt.Sprint(stat.Ino, "@", stat.Ctim.Nano())
 }
 
 // copyOwner gives a file the owner and group of another, and reports whether it could at least set the group.

@@ -15,7 +15,7 @@ import (
 type Stamp struct {
 	Size    int64
 	Version string
-	Inode   string // of a local file: see [disk.Inode]
+	Inode   string // of a local file: see [disk.Stamp]
 }
 
 // Place returns the table's file, folder or glob.
@@ -27,7 +27,7 @@ func (l *Listing) Stamps() []Stamp {
 	for i, file := range l.source.Files {
 		stamps[i] = Stamp{Size: file.Size, Version: file.Version}
 		if l.source.Place.Local() {
-			stamps[i].Inode = disk.Inode(file.Path)
+			stamps[i].Inode, _ = disk.Stamp(file.StoreEntry)
 		}
 	}
 	return stamps
