@@ -5,6 +5,7 @@ import (
 
 	"github.com/wayang/wayang"
 	"github.com/wayang/wayang/internal/job/sample"
+	"github.com/wayang/wayang/internal/testing/pgtest"
 	"github.com/wayang/wayang/operators"
 )
 
@@ -44,4 +45,13 @@ func TestRowGroupsAreASample(t *testing.T) {
 	if s.Columns[0].Max != int64(599) || len(s.Domains) != 1 {
 		t.Errorf("the footers and the folders gave %+v and %d domains", s.Columns, len(s.Domains))
 	}
+}
+
+func TestPagesOfPostgreSQLAreASample(t *testing.T) {
+	server := pgtest.NewSchema(t)
+	server.Exec(t, `CREATE TABLE t (label integer, page integer, filler char(500)) WITH (fillfactor = 10);
+		INSERT INTO t SELECT n, n, '' FROM generate_series(1, 2100) n; ANALYZE t; CREATE VIEW v AS TABLE t`)
+	k := newKeeper(t, "db", server.URL)
+	k.checkPages("db.t", 2100, 1)
+	k.stale("db.v", "")
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wayang/wayang/internal/compute/pgvalue"
 	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/sqlgen"
 )
 
@@ -26,6 +27,7 @@ type relation struct {
 	kind        string
 	hasChildren bool // partitions, or tables that inherit from it
 	columns     []column
+	pages       []platforms.Page // if not nil, the only ones to read
 }
 
 func relationOf(table *operators.Table) relation {

@@ -43,6 +43,7 @@ func newDialect(platform string) *sqlgen.Dialect {
 			return "unnest(" + list.Bare() + ") WITH ORDINALITY AS " + alias + `("element", "position")`, nil
 		},
 		Check:    func(n operators.Node) error { return check(n, platform) },
+		Source:   source,
 		Read:     read,
 		Validate: validate,
 		Store:    store,

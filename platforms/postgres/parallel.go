@@ -28,6 +28,9 @@ const (
 func soleScan(n operators.Node) *operators.Scan {
 	switch n := n.(type) {
 	case *operators.Scan:
+		if relationOf(n.Table).pages != nil { // which cannot be divided further
+			return nil
+		}
 		return n
 	case *operators.Filter, *operators.Project:
 		return soleScan(n.Inputs()[0])

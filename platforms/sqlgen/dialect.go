@@ -91,6 +91,8 @@ type Dialect struct {
 
 	// Foreign returns the FROM item for another platform's table, such as a file. The default declines.
 	Foreign func(scan *operators.Scan, bind func(*operators.Literal) string) (string, error)
+	// Source returns the FROM item for one of the platform's own tables, given its quoted name. The default is that name.
+	Source func(table *operators.Table, name string) string
 	// Read turns a table's column into a value of its field's type. It must give NULL for NULL.
 	Read func(table *operators.Table, field int, column string) (string, error)
 	// Validate returns a condition that is true for a table's row, unless it fails because one of the columns holds

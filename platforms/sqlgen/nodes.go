@@ -110,6 +110,9 @@ func (q *query) scan(n *operators.Scan) *block {
 		}
 		q.fail(err)
 	}
+	if q.Source != nil && table.Platform == q.platform {
+		source = q.Source(table, source)
+	}
 	b := newBlock(source + " AS " + alias)
 	for i, field := range n.Fields {
 		stored := alias + "." + q.quote(table.Fields[field].Name)
