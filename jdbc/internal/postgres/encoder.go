@@ -57,20 +57,22 @@ type rowWriter func(dst []byte, columns []*vector.Vector, row int) ([]byte, erro
 type encoder struct {
 	messageType  byte
 	newRowWriter func() rowWriter
-	spare        sync.Pool // of row writers; the collector empties that of an idle cursor
+	spare        sync.Pool // of parts; the collector empties that of an idle cursor
+}
+
+func (e *encoder) newPart() *part {
+	if p, isReused := e.spare.Get().(*part); isReused {
+		return p
+	}
+	return &part{write: e.newRowWriter()}
 }
 
 // encode replaces a part's messages with those of some rows.
 func (e *encoder) encode(p *part, rows *vector.Batch, from, to int) (err error) {
-	write, isReused := e.spare.Get().(rowWriter)
-	if !isReused {
-		write = e.newRowWriter()
-	}
-	defer e.spare.Put(write)
 	messages, starts := p.messages[:0], append(p.starts[:0], 0)
 	for row := from; row < to; row++ {
 		start := len(messages)
-		messages, err = write(append(messages, e.messageType, 0, 0, 0, 0), rows.Columns, row)
+		messages, err = p.write(append(messages, e.messageType, 0, 0, 0, 0), rows.Columns, row)
 		if err != nil {
 			return err
 		}

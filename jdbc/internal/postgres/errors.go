@@ -83,6 +83,8 @@ func responseTo(err error, severity string) *pgproto3.ErrorResponse {
 	}
 	if errors.Is(err, errChangedResult) {
 		response.Routine = "RevalidateCachedQuery" // by which drivers know to prepare the statement again
+		response.Detail = "A table has changed since the statement was prepared, or a value in a CSV or JSON file " +
+			"contradicts the type that was guessed for its column."
 	}
 	response.Message = plainText(response.Message)
 	return response

@@ -90,6 +90,9 @@ func (c *connection) control(p *portal) (tag string, err error) {
 	case command.RollbackTo:
 		return "ROLLBACK", c.rollbackTo(parsed.Name)
 	case command.Set:
+		if parsed.Local && !c.transaction.isBlock && !c.transaction.isScript {
+			c.warn(stateNoTransaction, "SET LOCAL and SET TRANSACTION have no effect outside a transaction block")
+		}
 		return "SET", c.set(parsed.Settings, parsed.Local)
 	case command.Reset:
 		return "RESET", c.reset(parsed.Name)

@@ -21,6 +21,7 @@ func (c *connection) simpleQuery(text string) error {
 		c.send(&pgproto3.EmptyQueryResponse{})
 	}
 	for _, parsed := range commands {
+		c.transaction.isScript = len(commands) > 1
 		if err := c.runSimply(&statement{command: parsed, text: text}); err != nil {
 			return err
 		}

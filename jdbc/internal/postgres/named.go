@@ -2,7 +2,8 @@ package postgres
 
 import "github.com/wayang/wayang/jdbc/internal/core"
 
-// maxNamedBytes bounds the memory of a connection's prepared statements, and that of its portals.
+// maxNamedBytes bounds the memory of a connection's prepared statements, that of its portals, and that of its
+// savepoints.
 const maxNamedBytes = 64 << 20
 
 // named holds a connection's statements or portals. The unnamed one has the empty name.

@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"runtime"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,12 +24,11 @@ type page struct {
 
 // part is the messages of a run of rows. Each part of a page is encoded by a goroutine of its own.
 type part struct {
+	write    rowWriter
 	first    int // row
 	messages []byte
 	starts   []int // of each row's message, and then the end of the last
 }
-
-var spareParts = sync.Pool{New: func() any { return new(part) }}
 
 func (p *page) unread() int { return p.rows.Len - p.next }
 
@@ -48,7 +46,7 @@ func (p *page) encode(e *encoder) error {
 	var err error
 	for i := range count {
 		from, to := p.next+i*p.unread()/count, p.next+(i+1)*p.unread()/count
-		part := spareParts.Get().(*part)
+		part := e.newPart()
 		p.parts = append(p.parts, part)
 		fill := guard.Func(func() error { return e.encode(part, p.rows, from, to) })
 		if i < count-1 {
@@ -87,7 +85,7 @@ func (p *page) take(rows int, out *output) error {
 
 func (p *page) dropParts() {
 	for _, part := range p.parts {
-		spareParts.Put(part)
+		p.encoder.spare.Put(part)
 	}
 	p.parts, p.encoder = nil, nil
 }

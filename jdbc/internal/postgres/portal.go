@@ -22,7 +22,10 @@ type portal struct {
 	done   bool    // its command, which has no rows, has run
 }
 
-func (p *portal) size() int { return p.statement.size() + p.valueBytes + 2*len(p.formats) }
+func (p *portal) size() int {
+	const unreadRows = 32 << 10 // an allowance for those that no budget counts
+	return unreadRows + p.statement.size() + p.valueBytes + 2*len(p.formats)
+}
 
 func (p *portal) isQuery() bool {
 	_, isQuery := p.statement.command.(command.Query)
@@ -106,7 +109,7 @@ func (c *connection) open(p *portal) error {
 
 // declare carries out DECLARE. The query starts at once, so it reads the tables as they are then.
 func (c *connection) declare(source *portal, declare command.Declare) error {
-	if !declare.Hold {
+	if !declare.Hold && !c.transaction.isScript {
 		if err := c.transaction.needsBlock("DECLARE CURSOR"); err != nil {
 			return err
 		}

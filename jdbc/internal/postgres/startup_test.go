@@ -124,7 +124,7 @@ func TestRawMessages(t *testing.T) {
 		"?\x00\x00\x00\x04":  {"FATAL 08P01"},
 		"B\x00\x00\x00\x05x": {"FATAL 08P01"},
 		string(encode(&pgproto3.FunctionCall{}, &pgproto3.CopyDone{})):                  {"ERROR 0A000", "ReadyForQuery"},
-		string(encode(&pgproto3.Parse{Query: "SELECT 1"}, &pgproto3.Flush{})):           {"ParseComplete"},
+		string(encode(&pgproto3.Parse{Query: "SHOW ALL"}, &pgproto3.Flush{})):           {"ParseComplete"},
 		string(encode(&pgproto3.Describe{ObjectType: 'X'}, &pgproto3.Sync{})):           {"ERROR 08P01", "ReadyForQuery"},
 		string(encode(&pgproto3.Query{String: "SELECT '\xff'"}, &pgproto3.Terminate{})): {"ERROR 42601 at 8", "ReadyForQuery"},
 	} {

@@ -203,8 +203,16 @@ func (c *connection) evaluate(query command.Query) ([]*string, error) {
 	defer page.Release()
 	texts := make([]*string, len(page.Columns))
 	for i, v := range page.Columns {
-		if value := v.Value(0); value != nil {
-			texts[i] = new(operators.FormatValue(v.Type, value))
+		switch {
+		case isNull(v, 0):
+		case v.Type.Kind == operators.KindBoolean: // whose output is shorter than its cast to text
+			texts[i] = new(operators.FormatValue(v.Type, v.Value(0)))
+		default:
+			text, err := textWriter(v.Type, c.settings)(nil, v, 0)
+			if err != nil {
+				return nil, err
+			}
+			texts[i] = new(string(text))
 		}
 	}
 	return texts, nil

@@ -2,17 +2,16 @@ package postgres
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/wayang/wayang/compiler/command"
 	"github.com/wayang/wayang/jdbc/internal/core"
 )
 
-// maxSavepoints is generous, since some drivers make a savepoint for each statement and release none.
-const maxSavepoints = 100_000
-
 // transaction is a block from BEGIN to its end. Outside a block it is one simple query, or the messages up to a Sync.
 type transaction struct {
 	isBlock, failed bool
+	isScript        bool // it holds a simple query of several statements
 	before          *settings
 	portalsBefore   int
 	savepoints      []savepoint
@@ -22,6 +21,7 @@ type savepoint struct {
 	name     string
 	settings *settings
 	portals  int
+	bytes    int // of this savepoint and those before it
 }
 
 func (t *transaction) status() byte {
@@ -120,17 +120,22 @@ func (c *connection) addSavepoint(name string) error {
 	if err := t.needsBlock("SAVEPOINT"); err != nil {
 		return err
 	}
-	if len(t.savepoints) == maxSavepoints {
-		return core.Errorf(core.StateTooLarge, "a transaction has at most %d savepoints", maxSavepoints)
+	const overhead = 128
+	bytes := overhead + c.settings.size()
+	if len(t.savepoints) > 0 {
+		bytes += t.savepoints[len(t.savepoints)-1].bytes
 	}
-	t.savepoints = append(t.savepoints, savepoint{truncatedName(name), c.settings, c.portalCount})
+	if bytes > maxNamedBytes {
+		return core.Errorf(core.StateTooLarge, "the transaction's savepoints take over %d MiB; release some", maxNamedBytes>>20)
+	}
+	t.savepoints = append(t.savepoints, savepoint{truncatedName(name), c.settings, c.portalCount, bytes})
 	return nil
 }
 
 // truncatedName returns a copy of as much of a name as counts in PostgreSQL.
 func truncatedName(name string) string {
 	const longest = 63
-	return string([]byte(name[:min(len(name), longest)]))
+	return strings.Clone(name[:min(len(name), longest)])
 }
 
 // find returns the index of the latest savepoint that has a name.

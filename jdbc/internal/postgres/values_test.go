@@ -144,3 +144,39 @@ func TestValuesThatPostgreSQLLacks(t *testing.T) {
 		parameter{value: []byte("2026-01-01 00:00:00.000000002")}, parameter{value: []byte("9999-12-31")}).Rows,
 		[][]string{{`"t"`, `"t"`, `"t"`}})
 }
+
+func TestParametersWorkWhereTheyDoInPostgreSQL(t *testing.T) {
+	const table = `(VALUES (1::bigint, 'ab'::text, 2.50::numeric(5,2), DATE '2026-01-31', TIMESTAMPTZ '2026-01-31 12:00Z',
+		'{"k": [7]}'::jsonb, ARRAY['x'], 0.5::float8)) t (n, s, d, day, at, doc, tags, f)`
+	peer := lo.Must(pgconn.Connect(t.Context(), realPostgres(t)+"&timezone=UTC"))
+	defer peer.Close(t.Context())
+	own := newServer(t, jdbc.Config{}).connect("").PgConn()
+	for item, values := range map[string]string{
+		"n IN ($1, $2)": "1|2", "n BETWEEN $1 AND $2": "0|2", "d = $1": "2.504", "d * $1": "1.001", "d / $1": "3",
+		"round(d, $1)": "1", "round(f::numeric, $1)": "3", "coalesce($1, d)": "1.2345", "greatest(n, $1)": "5",
+		"s LIKE $1": "a%", "s LIKE '%' || $1 || '%'": "b", "s ~ $1": "^a", "substr(s, $1, $2)": "2|1", "lower($1)": "A",
+		"replace(s, $1, $2)": "a|c", "concat(s, $1::text)": "c", "s = ANY($1)": "{ab,c}", "d = ANY($1)": "{2.501,3}",
+		"day = ANY($1)": "{2026-01-31}", "tags && $1": "{x}", "$1 = ANY(tags)": "x", "tags[$1]": "1", "tags || $1": "{y}",
+		"date_trunc($1, at)": "month", "date_part($1, at)": "year", "to_char(at, $1)": "YYYY", "at AT TIME ZONE $1": "Asia/Tokyo",
+		"at > $1": "2026-01-01", "at - $1::interval": "1 day", "at + $1": "1 hour", "day + $1::integer": "1", "day - $1": "2026-01-01",
+		"at - $1": "2026-01-01", "$1 * INTERVAL '1 day'": "1.5", "make_date($1, $2, $3)": "2026|1|2", "to_timestamp($1)": "1.5",
+		"doc ->> $1": "k", "doc @> $1": `{"k": [7]}`, "doc #>> $1": "{k,0}", "doc ? $1": "k",
+		"CASE WHEN $1 THEN $2 ELSE n END": "t|4", "CASE s WHEN $1 THEN $2 END": "ab|x", "$1::bigint IS NULL OR n = $1": "1",
+		"nullif(n, $1)": "1", "f * $1": "0.1", "power(f, $1)": "2", "$1::numeric(4,1)": "1.25", "$1::varchar(2)": "abc",
+		"string_agg(s, $1)": ",", "count(*) FILTER (WHERE n > $1)": "0", "sum(d * $1)": "2", "ntile($1) OVER ()": "2",
+		"lag(n, $1, $2) OVER ()": "1|9", "percentile_cont($1) WITHIN GROUP (ORDER BY f)": "0.5",
+		"sum(n) OVER (ROWS $1 PRECEDING)": "1", "(SELECT count(*) FROM unnest($1::text[]))": "{a,b}",
+		"(SELECT max(v) FROM generate_series(n, $1) v)": "3", "(SELECT 1::bigint UNION SELECT $1 ORDER BY 1 LIMIT $2 OFFSET $3)": "2|1|1",
+		"(n, s) = ($1, $2)": "1|ab", "$1 = $2": "a|a", "n IS DISTINCT FROM $1": "1",
+	} {
+		params := lo.Map(strings.Split(values, "|"), func(value string, _ int) []byte { return []byte(value) })
+		answers := lo.Map([]*pgconn.PgConn{own, peer}, func(conn *pgconn.PgConn, _ int) string {
+			if _, err := conn.Prepare(t.Context(), "", "SELECT "+item+" FROM "+table, nil); err != nil {
+				return err.Error()
+			}
+			result := conn.ExecPrepared(t.Context(), "", params, nil, nil).Read()
+			return fmt.Sprintf("%s %v", result.Rows, result.Err)
+		})
+		expect(t, item, answers[0], answers[1])
+	}
+}
