@@ -11,6 +11,9 @@ const (
 	// Exactly is a cast from NUMERIC to the call's DECIMAL type that fails where a cast would round. Its second
 	// argument is a literal that names the column, for the error.
 	Exactly Func = "exactly as"
+	// Misfit is a condition that fails, since a column cannot store a value unchanged. It takes the value's text, and a
+	// literal that describes the column.
+	Misfit Func = "misfit"
 )
 
 var (
@@ -41,6 +44,7 @@ var mathFunctions = map[Func]function{
 	"to_number": {typing: signature(AnyDecimal, Text, Text)},
 	FitNumeric:  {typing: fitsDigits},
 	Exactly:     {hidden: true},
+	Misfit:      {hidden: true},
 }
 
 func fitsDigits(args []Expr) ([]Expr, Type, error) {

@@ -67,6 +67,9 @@ type Profile struct {
 	// Numerics says that the engine stores, sorts and sums NUMERIC values, which each have their own scale. Any other
 	// platform gets an average as a sum and a count, and writes such values to its tables as DOUBLE or DECIMAL.
 	Numerics bool
+	// ExactWrites is for an engine that would round or cut a value to fit a column, without an error. A job converts
+	// what it writes to the types of an existing table there, and fails if that changes a value.
+	ExactWrites bool
 	// RangeJoins says that the engine joins on inequalities, and on an OR of equalities, without trying every pair.
 	RangeJoins bool
 }

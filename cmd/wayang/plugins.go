@@ -8,6 +8,7 @@ import (
 	"github.com/wayang/wayang/platforms/giraph"
 	"github.com/wayang/wayang/platforms/iceberg"
 	"github.com/wayang/wayang/platforms/kafka"
+	"github.com/wayang/wayang/platforms/mysql"
 	"github.com/wayang/wayang/platforms/postgres"
 	"github.com/wayang/wayang/platforms/spark"
 	"github.com/wayang/wayang/platforms/sqlite"
@@ -23,6 +24,7 @@ import (
 func plugins() []wayang.Option {
 	return []wayang.Option{
 		wayang.WithOpener(postgres.Open, "postgres", "postgresql"),
+		wayang.WithOpener(mysql.Open, "mysql"),
 		wayang.WithOpener(sqlite.Open, "sqlite"),
 		wayang.WithOpener(duckdb.Open, "duckdb"),
 		wayang.WithOpener(tensorflow.Open, "tensorflow"),

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -33,7 +34,8 @@ func (c *Compilation) storable(write *operators.Write) (*operators.Write, error)
 	hasNanos := func(column operators.Column) bool { return column.Type.HasNanos() }
 	convertsNumerics := slices.ContainsFunc(write.Cols, hasNumeric) && !c.holdsNumerics(write.Target)
 	convertsTimes := inDatabase && (c.env.TimeZone != "" || slices.ContainsFunc(write.Cols, hasNanos))
-	if !convertsNumerics && !convertsTimes {
+	exact := c.writesExactly(write.Target)
+	if !convertsNumerics && !convertsTimes && !exact {
 		return write, nil
 	}
 	var fields []operators.Field
@@ -52,6 +54,12 @@ func (c *Compilation) storable(write *operators.Write) (*operators.Write, error)
 		existing, _ := lo.Find(fields, func(f operators.Field) bool { return strings.EqualFold(f.Name, column.Name) })
 		var stored operators.Expr = column.Ref()
 		switch {
+		case exact && existing.Type.Kind != operators.KindNull && !hasNanos(column):
+			var err error
+			stored, err = c.storedExactly(column, rounded.Has(column), existing)
+			if err != nil {
+				return nil, fmt.Errorf("cannot write %s: the column %q: %w", write.Target, existing.Name, err)
+			}
 		case convertsNumerics && hasNumeric(column):
 			stored = c.storedNumeric(column, rounded.Has(column), existing.Type)
 		case convertsTimes:

@@ -9,8 +9,10 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/wayang/wayang/internal/testing/mysqltest"
 	"github.com/wayang/wayang/internal/testing/pgtest"
 	"github.com/wayang/wayang/platforms"
+	"github.com/wayang/wayang/platforms/mysql"
 	"github.com/wayang/wayang/platforms/platformtest"
 	"github.com/wayang/wayang/platforms/postgres"
 	"github.com/wayang/wayang/platforms/sqlite"
@@ -34,6 +36,8 @@ func engine(open platforms.Opener, url func(*testing.T) string) platformtest.Eng
 
 var engines = map[string]platformtest.Engine{
 	"postgres": engine(postgres.Open, func(t *testing.T) string { return pgtest.NewDatabase(t, "") }),
+	"mysql":    engine(mysql.Open, func(t *testing.T) string { return mysqltest.MySQL.NewDatabase(t).URL }),
+	"mariadb":  engine(mysql.Open, func(t *testing.T) string { return mysqltest.MariaDB.NewDatabase(t).URL }),
 	"sqlite": engine(sqlite.Open, func(t *testing.T) string {
 		return "sqlite:" + filepath.Join(t.TempDir(), "test.db")
 	}),

@@ -58,7 +58,8 @@ func (b *block) needsAggregate(columns operators.ColumnSet) bool {
 
 // relation is a query's result, ready to be read under any alias.
 type relation struct {
-	source  string // a table's name, or a query in parentheses
+	source  string   // a table's name, or a query in parentheses
+	copies  []string // of the table, for later readers, if a statement can name each table only once
 	columns []operators.Column
 	fields  []namedTerm // one for each column, and then the hidden ones
 	order   []relationKey
@@ -78,6 +79,9 @@ type relationKey struct {
 func (q *query) read(r *relation, hint string) *block {
 	alias := q.alias(hint)
 	b := newBlock(r.source + " AS " + alias)
+	if len(r.copies) > 0 {
+		r.source, r.copies = r.copies[0], r.copies[1:]
+	}
 	term := func(i int) Term {
 		t := columnTerm(alias+"."+q.quote(r.fields[i].name), r.fields[i].Type)
 		t.foldable = r.fields[i].foldable
@@ -207,8 +211,12 @@ func (q *query) sortKeys(keys []sortTerm) []string {
 			sql += " DESC"
 		}
 		switch {
-		case q.NullsLargest && key.nullsFirst == key.descending:
+		case q.NullsLargest && key.nullsFirst == key.descending, q.NoNullsClause && key.nullsFirst != key.descending:
 			return sql
+		case q.NoNullsClause && key.nullsFirst:
+			return key.SQL + " IS NOT NULL, " + sql
+		case q.NoNullsClause:
+			return key.SQL + " IS NULL, " + sql
 		case key.nullsFirst:
 			return sql + " NULLS FIRST"
 		default:

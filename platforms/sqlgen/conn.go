@@ -64,7 +64,32 @@ type Creator interface {
 	Fill(ctx context.Context, table string, columns []operators.Column, rows platforms.Reader) error
 }
 
-// TypeDeclarer is a [Conn] whose engine has types that its users define.
+// Definer is a [Writer] whose engine commits the open transaction when a table is created or altered. A session does
+// both before the transaction of its writes, and a new table stays hidden until that has committed.
+type Definer interface {
+	// Claim keeps other jobs from writing the targets until Publish or Discard.
+	Claim(ctx context.Context, targets []*operators.Target) error
+	// CreateHidden makes a table that only this connection's Target finds. The key holds positions among the columns.
+	CreateHidden(ctx context.Context, target *operators.Target, columns []operators.Column, key []int) error
+	// CreateShared makes a table that everyone finds at once, unless another job has made it meanwhile.
+	CreateShared(ctx context.Context, target *operators.Target, columns []operators.Column, key []int) error
+	// Fill is [Conn.Load] for a hidden table. The name is quoted.
+	Fill(ctx context.Context, table string, columns []operators.Column, rows platforms.Reader) error
+	// Publish gives the hidden tables their names, all at once.
+	Publish(ctx context.Context) error
+	// Discard drops the hidden tables.
+	Discard(ctx context.Context) error
+}
+
+// Stager is a [Conn] whose temporary tables can do less than the standard's. A statement can name each only once, so a
+// session makes copies. And a statement that fills one does not read the snapshot, so a session that has a snapshot
+// fetches the rows and loads them. Its profile must allow no copies of a shared node.
+type Stager interface {
+	// CreateTemporary makes an empty temporary table, whose name needs no quoting.
+	CreateTemporary(ctx context.Context, table string, columns []operators.Column) error
+}
+
+// TypeDeclarer is a [Conn] whose engine has types that its users define, or that differ between its servers.
 type TypeDeclarer interface {
 	// DeclareType takes the place of [Dialect.Declare] for a table that the open transaction is about to create. It
 	// creates the type if it is missing.

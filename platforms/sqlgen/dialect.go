@@ -18,6 +18,8 @@ type Dialect struct {
 	Type func(t operators.Type) (string, error)
 	// Declare names the type of a column in a table that a write creates. The default is Type.
 	Declare func(t operators.Type) (string, error)
+	// CastType names a type that Type has accepted as a CAST does. The default is Type.
+	CastType func(t operators.Type) string
 	// Literal writes a constant that is not NULL. It must pass anything that may hold a user's text to bind, which
 	// returns the SQL for that parameter. The default binds all but integers, and casts each to its type.
 	Literal func(l *operators.Literal, bind func(*operators.Literal) string) (string, error)
@@ -51,6 +53,9 @@ type Dialect struct {
 	Numeric Spelling
 	// NullsLargest says that the engine sorts NULL as the largest value, so that such a key needs no NULLS clause.
 	NullsLargest bool
+	// NoNullsClause says that the engine sorts NULL as the smallest value, and has no NULLS clause. Another order then
+	// takes a further key.
+	NoNullsClause bool
 
 	// Clauses.
 
@@ -59,6 +64,8 @@ type Dialect struct {
 	Limit func(count, offset int64) string
 	// SemiJoin and AntiJoin are the keywords of those joins. The default is to write EXISTS and NOT EXISTS.
 	SemiJoin, AntiJoin string
+	// ValuesAsUnion says that rows of constants are written as a UNION ALL, and not as VALUES.
+	ValuesAsUnion bool
 	// Materialized says that the engine takes AS MATERIALIZED, to compute a common table expression only once.
 	Materialized bool
 	// AggregatesInSelectOnly says that aggregates and window functions may stand only in a select list. A filter or
@@ -83,12 +90,16 @@ type Dialect struct {
 	Opaque func(Term) string
 	// MostKeys is how many keys may be written as an IN list, in place of a join with a temporary table.
 	MostKeys int
+	// MostKeyBytes bounds the size of those keys. The default is 16 MiB.
+	MostKeyBytes int64
 	// MostOperators, if above zero, is how many operators a statement may have once the planner has copied each common
 	// table expression for each of its uses. Past that, temporary tables hold the shared rows.
 	MostOperators int
 
 	// Tables.
 
+	// TableName writes the name of one of the platform's tables. The default quotes its schema and its name.
+	TableName func(table *operators.Table) string
 	// Foreign returns the FROM item for another platform's table, such as a file. The default declines.
 	Foreign func(scan *operators.Scan, bind func(*operators.Literal) string) (string, error)
 	// Source returns the FROM item for one of the platform's own tables, given its quoted name. The default is that name.
@@ -120,6 +131,13 @@ func (d *Dialect) tableName(schema, name string) string {
 		return d.quote(name)
 	}
 	return d.quote(schema) + "." + d.quote(name)
+}
+
+func (d *Dialect) nameOf(table *operators.Table) string {
+	if d.TableName == nil {
+		return d.tableName(table.Schema, table.Name)
+	}
+	return d.TableName(table)
 }
 
 // adapted returns t as one of a dialect's optional functions rewrites it.

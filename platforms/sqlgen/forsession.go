@@ -1,6 +1,7 @@
 package sqlgen
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -20,8 +21,20 @@ func (g Generator) quoteName(name string) string { return g.Dialect.quote(name) 
 
 func (g Generator) tableName(schema, name string) string { return g.Dialect.tableName(schema, name) }
 
-// mostKeys returns how many keys of a join may be written as constants.
-func (g Generator) mostKeys() int { return g.Dialect.MostKeys }
+func (g Generator) nameOf(table *operators.Table) string { return g.Dialect.nameOf(table) }
+
+// textType names TEXT as a CAST does.
+func (g Generator) textType() string {
+	if g.Dialect.CastType == nil {
+		return "TEXT"
+	}
+	return g.Dialect.CastType(operators.Text)
+}
+
+// mostKeys returns how many keys of a join may be written as constants, and how large they may be together.
+func (g Generator) mostKeys() (keys int, bytes int64) {
+	return g.Dialect.MostKeys, cmp.Or(g.Dialect.MostKeyBytes, 16<<20)
+}
 
 // temporaryColumns returns the column definitions of a temporary table.
 func (g Generator) temporaryColumns(columns []operators.Column) (string, error) {

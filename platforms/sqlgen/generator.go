@@ -114,6 +114,7 @@ func (q *query) rowsOf(n operators.Node, columns []operators.Column) (Statement,
 // held is rows that a statement can read: a temporary table, or else values carried in the statement.
 type held struct {
 	table   string
+	copies  []string // of the table, for a [Stager]
 	carried *Carried
 }
 
@@ -131,7 +132,7 @@ func storedColumns(columns []operators.Column, ordered bool) []operators.Column 
 }
 
 func (q *query) relationOf(rows held, columns []operators.Column, ordered bool) *relation {
-	r := &relation{source: rows.table, columns: columns}
+	r := &relation{source: rows.table, copies: rows.copies, columns: columns}
 	for _, c := range storedColumns(columns, ordered) {
 		r.fields = append(r.fields, namedTerm{Term{Type: c.Type}, c.Name})
 	}

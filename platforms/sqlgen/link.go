@@ -27,6 +27,24 @@ func (l *link) carrier() (Carrier, bool) {
 	return carrier, ok && carrier.MustCarry()
 }
 
+func (l *link) isStager() bool {
+	_, ok := l.Conn.(Stager)
+	return ok
+}
+
+// whyRowsLeave returns why the engine cannot keep a query's rows by itself, or "" if it can.
+func (l *link) whyRowsLeave() string {
+	_, carries := l.carrier()
+	switch {
+	case carries:
+		return "allows no temporary table to hold them"
+	case l.reading && l.isStager():
+		return "cannot keep them as the job's snapshot has them"
+	default:
+		return ""
+	}
+}
+
 // newTable returns a name for a temporary table. The name is random, so that it can neither hide a user's table nor,
 // if the temporary table is never made, have that one dropped in its place.
 func (l *link) newTable() string {

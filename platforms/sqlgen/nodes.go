@@ -102,7 +102,7 @@ func (q *query) build(n operators.Node) *block {
 
 func (q *query) scan(n *operators.Scan) *block {
 	table, alias := n.Table, q.alias(n.Table.Name)
-	source := q.tableName(table.Schema, table.Name)
+	source := q.nameOf(table)
 	if table.Platform != q.platform {
 		err := fmt.Errorf("the table is on %s", table.Platform)
 		if q.Foreign != nil {
@@ -151,11 +151,19 @@ func (q *query) values(n *operators.Values) *block {
 		return b
 	}
 	rows := lo.Map(n.Rows, func(row []operators.Value, _ int) string {
-		return "(" + lo.CoalesceOrEmpty(strings.Join(Call{Args: literals(row)}.Bare(), ", "), "1") + ")"
+		return lo.CoalesceOrEmpty(strings.Join(Call{Args: literals(row)}.Bare(), ", "), "1")
 	})
 	r := newRelation("", n.Cols)
-	r.source = q.define(q.columnList(r) + " AS " + parenthesized("VALUES "+commaList(rows)))
+	r.source = q.define(q.columnList(r) + " AS " + parenthesized(q.constantRows(rows)))
 	return q.read(r, "v")
+}
+
+// constantRows returns the query for some lists of constants.
+func (q *query) constantRows(rows []string) string {
+	if q.ValuesAsUnion {
+		return "SELECT " + strings.Join(rows, "\nUNION ALL SELECT ")
+	}
+	return "VALUES " + commaList(lo.Map(rows, func(row string, _ int) string { return "(" + row + ")" }))
 }
 
 func newRelation(source string, columns []operators.Column) *relation {
@@ -202,12 +210,26 @@ func (q *query) sort(n *operators.Sort) *block {
 	collapses := slices.ContainsFunc(n.Keys, func(key operators.SortKey) bool { return b.terms[key.Column.ID].collapses() })
 	b = q.nestUnless(b, !collapses && (b.plain() || !q.AggregatesInSelectOnly && b.limit == ""))
 	// A constant orders nothing, and SQL would take a whole number for a position in the select list.
-	b.order = slices.DeleteFunc(q.over(b).sortTerms(n.Keys), func(key sortTerm) bool { return key.constant })
+	b.order = slices.DeleteFunc(q.over(b).sortTerms(q.withEasiestNulls(n.Keys, n.Input)), func(key sortTerm) bool { return key.constant })
 	if b.grouped && len(b.groupBy) == 0 {
 		b.order = nil
 	}
 	q.sortKeys(b.order) // to decline now what cannot be ordered
 	return b
+}
+
+// withEasiestNulls puts NULLs where the engine does, in the keys that have none. An index can then give the order.
+func (q *query) withEasiestNulls(keys []operators.SortKey, input operators.Node) []operators.SortKey {
+	if !q.NoNullsClause {
+		return keys
+	}
+	keys, notNull := slices.Clone(keys), operators.NotNull(input)
+	for i, key := range keys {
+		if notNull.Has(key.Column) {
+			keys[i].NullsFirst = !key.Descending
+		}
+	}
+	return keys
 }
 
 func (q *query) limit(n *operators.Limit) *block {

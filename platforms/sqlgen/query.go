@@ -64,9 +64,13 @@ func (q *query) adapt(t Term, adapt func(Term) (string, error)) Term {
 	return t
 }
 
+// typeName names a type as a CAST does, or declines it.
 func (q *query) typeName(t operators.Type) string {
 	name, err := q.Type(t)
 	q.fail(err)
+	if q.CastType != nil && err == nil {
+		return q.CastType(t)
+	}
 	return name
 }
 

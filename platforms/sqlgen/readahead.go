@@ -20,6 +20,7 @@ func (s *session) withKeysListed(
 	if len(tested) == 0 {
 		return stage, inputs, nil
 	}
+	mostKeys, mostBytes := s.generator.mostKeys()
 	readers := map[*operators.Placeholder]platforms.Reader{}
 	small := map[*operators.Placeholder][]*vector.Batch{}
 	for i, input := range stage.Inputs {
@@ -27,7 +28,7 @@ func (s *session) withKeysListed(
 		if !slices.Contains(tested, input) {
 			continue
 		}
-		ahead, err := readAhead(ctx, inputs[i], s.generator.mostKeys())
+		ahead, err := readAhead(ctx, inputs[i], mostKeys, mostBytes)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -51,8 +52,7 @@ type aheadReader struct {
 }
 
 // readAhead reads to the end of the rows, unless there are too many or they are too large.
-func readAhead(ctx context.Context, rows platforms.Reader, most int) (*aheadReader, error) {
-	const mostBytes = 16 << 20
+func readAhead(ctx context.Context, rows platforms.Reader, most int, mostBytes int64) (*aheadReader, error) {
 	r := &aheadReader{rest: rows}
 	for bytes := int64(0); most >= 0 && bytes <= mostBytes; {
 		batch, err := rows.Next(ctx)

@@ -33,6 +33,7 @@ type session struct {
 	concurrency, stages int
 	transaction         transaction
 	memory              *platforms.Budget
+	spillDir            string
 
 	outlives bool         // the snapshot is kept for a later session
 	awaited  atomic.Int64 // the stages that need the snapshot and have no link yet
@@ -48,6 +49,7 @@ func NewSession(g Generator, job platforms.Job, conns []Conn) platforms.Session 
 
 func (s *snapshot) newSession(job platforms.Job, links []*link) *session {
 	all := &session{snapshot: s, concurrency: len(links), stages: len(job.Stages), memory: job.Memory.Share()}
+	all.spillDir = job.SpillDir
 	all.transaction = transaction{link: links[0], expected: lo.CountBy(job.Stages, IsWrite)}
 	all.readers = make(chan *link, len(links))
 	all.writers = all.readers
@@ -145,6 +147,9 @@ func (s *session) run(
 	if stage, loaded, err = s.keepShared(ctx, l, stage, loaded); err != nil {
 		return nil, err
 	}
+	if err := s.copyForEachUse(ctx, l, stage, loaded); err != nil {
+		return nil, err
+	}
 	statement, err := s.generator.statement(stage, loaded)
 	if err != nil {
 		return nil, err
@@ -175,9 +180,8 @@ func (s *session) stageRows(
 	ctx context.Context, l *link, stage *platforms.Stage, query Statement, pending *pendingWrite,
 ) (err error) {
 	write := stage.Root.(*operators.Write)
-	if _, carries := l.carrier(); carries && stage.Resident {
-		return fmt.Errorf("cannot write %s: its rows are resident, and %s allows no temporary table to hold them",
-			write.Target, s.generator.Platform)
+	if reason := l.whyRowsLeave(); reason != "" && stage.Resident {
+		return fmt.Errorf("cannot write %s: its rows are resident, and %s %s", write.Target, s.generator.Platform, reason)
 	}
 	pending.source = &operators.Placeholder{}
 	for _, c := range write.Cols {
@@ -214,38 +218,11 @@ func (s *session) load(
 		carried, err := carrier.Carry(ctx, stored, rows, s.memory)
 		return held{carried: carried}, err
 	}
-	table := l.newTable()
-	definition, err := s.generator.temporaryColumns(stored)
-	if err == nil {
-		err = l.Exec(ctx, Statement{SQL: "CREATE TEMPORARY TABLE " + table + " (" + definition + ")"})
-	}
+	table, err := s.createTemporary(ctx, l, stored)
 	if err == nil {
 		err = l.Load(ctx, table, stored, rows)
 	}
 	return held{table: table}, err
-}
-
-// keep runs a query and holds its rows, inside the engine if it may.
-func (s *session) keep(ctx context.Context, l *link, query Statement, columns []operators.Column) (held, error) {
-	if _, ok := l.carrier(); !ok {
-		table := l.newTable()
-		// Only a subquery's columns are sure to have the names that its select list shows. At the top of this
-		// statement, SQLite would call a column of a nested join "id:1".
-		query.SQL = "CREATE TEMPORARY TABLE " + table + " AS SELECT * FROM (\n" + query.SQL + "\n) AS q"
-		return held{table: table}, l.Exec(ctx, query)
-	}
-	var rows batchReader
-	memory := s.memory.Share()
-	defer memory.ReleaseAll()
-	err := l.Query(ctx, query, columns, func(batch *vector.Batch) error {
-		batch = batch.Clone()
-		rows = append(rows, batch)
-		return memory.Reserve("a write without temporary tables", batch.Size())
-	})
-	if err != nil {
-		return held{}, err
-	}
-	return s.load(ctx, l, columns, false, &rows)
 }
 
 func (s *session) Close(ctx context.Context) error {

@@ -106,18 +106,33 @@ func overwrites(stage *platforms.Stage) bool {
 }
 
 // readsOnce reports whether the stages read tables in at most one statement, which needs no transaction.
-func (s *snapshot) readsOnce(stages []*platforms.Stage) bool {
+func (s *snapshot) readsOnce(ctx context.Context, stages []*platforms.Stage) bool {
 	readers := 0
 	for _, stage := range stages {
 		if !s.isNeededBy(stage) {
 			continue
 		}
 		readers++
-		if readers > 1 || overwrites(stage) || s.generator.unfoldsTooFar(stage.Root) {
+		if readers > 1 || s.mayOverwriteRead(ctx, stage) || s.generator.unfoldsTooFar(stage.Root) {
 			return false
 		}
 	}
 	return true
+}
+
+// mayOverwriteRead reports whether a stage may overwrite rows that the job reads. Only a [Stager], on which a snapshot
+// makes the rows of a write travel, is worth asking.
+func (s *snapshot) mayOverwriteRead(ctx context.Context, stage *platforms.Stage) bool {
+	l := s.links[0]
+	if !overwrites(stage) || !l.isStager() {
+		return overwrites(stage)
+	}
+	table, err := l.Target(ctx, stage.Root.(*operators.Write).Target)
+	if table == nil || err != nil {
+		return err != nil
+	}
+	overlaps, err := l.Conn.(Isolator).Overlaps(ctx, table, s.tables)
+	return overlaps || err != nil
 }
 
 // Begin implements [platforms.Snapshot].
@@ -134,7 +149,7 @@ func (s *snapshot) Begin(ctx context.Context, job platforms.Job) (platforms.Sess
 	case len(links) > 0:
 	case s.continues:
 		return nil, fmt.Errorf("the job's snapshot of %s was lost; run the job again", s.generator.Platform)
-	case outlives || !s.readsOnce(job.Stages):
+	case outlives || !s.readsOnce(ctx, job.Stages):
 		links, err = s.beginReads(ctx)
 	default:
 		links = s.links

@@ -17,6 +17,7 @@ type transaction struct {
 	writes   []*pendingWrite
 
 	open, prepared, committed bool
+	claimed                   bool // a [Definer] holds the targets
 }
 
 // writer returns the engine's way to change tables.
@@ -41,6 +42,9 @@ func (t *transaction) prepare(ctx context.Context) error {
 			return writeError(write.target, err)
 		}
 		targets = append(targets, write.target)
+	}
+	if err := t.define(ctx, t.writes); err != nil {
+		return err
 	}
 	t.open = true
 	if err := t.writer().BeginWrites(ctx, targets); err != nil {
@@ -81,7 +85,13 @@ func (t *transaction) commit(ctx context.Context) error {
 		return err
 	}
 	t.open, t.committed = false, true
-	return nil
+	if !t.claimed {
+		return nil
+	}
+	// The other writes have been committed, so it is too late to cancel these.
+	err := t.link.Conn.(Definer).Publish(context.WithoutCancel(ctx))
+	t.claimed = err != nil
+	return err
 }
 
 // rollBack reports no error: a connection that cannot roll back is dropped, which has the same effect.
@@ -89,7 +99,10 @@ func (t *transaction) rollBack(ctx context.Context) {
 	if t.open && t.link.exec(ctx, "ROLLBACK") != nil {
 		t.link.dirty = true
 	}
-	t.open, t.prepared = false, false
+	if t.claimed && t.link.Conn.(Definer).Discard(ctx) != nil {
+		t.link.dirty = true
+	}
+	t.open, t.prepared, t.claimed = false, false, false
 }
 
 // standardWriter is the [Writer] of an engine that has none of its own.

@@ -27,7 +27,10 @@ type pendingWrite struct {
 	seen string
 	// keyIsDeferred says that the key has not been checked, as the table is to be new.
 	keyIsDeferred bool
+	hidden        *operators.Table // the table that a [Definer] has made for this write
 }
+
+var errTableGone = errors.New("the table has gone")
 
 func writeError(target *operators.Target, err error) error {
 	return fmt.Errorf("cannot write %s: %w", target, err)
@@ -85,14 +88,11 @@ func (p *pendingWrite) fingerprint(ctx context.Context, table *operators.Table) 
 
 // change describes the write, in the open transaction. It makes the table if it is missing.
 func (p *pendingWrite) change(ctx context.Context, earlier []*Change) (*Change, error) {
-	table, err := p.findTable(ctx)
+	table, isNew, err := p.findOrCreate(ctx)
 	switch {
 	case err != nil:
 		return nil, err
-	case table == nil:
-		if table, err = p.create(ctx); err != nil {
-			return nil, err
-		}
+	case isNew:
 		if err := p.changeState(ctx, table, true); err != nil {
 			return nil, err
 		}
@@ -114,7 +114,9 @@ func (p *pendingWrite) change(ctx context.Context, earlier []*Change) (*Change, 
 	if err := p.lockUnchanged(ctx, table); err != nil {
 		return nil, err
 	}
-	table, err = p.addColumns(ctx, table)
+	if !p.transaction.hasDefiner() {
+		table, err = p.addColumns(ctx, table)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -145,6 +147,22 @@ func (p *pendingWrite) lockUnchanged(ctx context.Context, table *operators.Table
 // appendsLike reports whether this write and another only add rows, so that neither can undo the other.
 func (p *pendingWrite) appendsLike(other *Change) bool {
 	return p.target.Mode == operators.Append && other.Mode == operators.Append
+}
+
+// findOrCreate returns the target, and whether it was made for this write.
+func (p *pendingWrite) findOrCreate(ctx context.Context) (table *operators.Table, isNew bool, err error) {
+	if p.hidden != nil {
+		return p.hidden, true, nil
+	}
+	table, err = p.findTable(ctx)
+	switch {
+	case table != nil || err != nil:
+		return table, false, err
+	case p.transaction.hasDefiner():
+		return nil, false, errTableGone
+	}
+	table, err = p.create(ctx)
+	return table, true, err
 }
 
 // findTable returns nil if the target is missing, and no other job is creating it.
@@ -210,7 +228,11 @@ func (p *pendingWrite) create(ctx context.Context) (*operators.Table, error) {
 	if err := l.exec(ctx, sql); err != nil {
 		return nil, err
 	}
-	table, err := l.Target(ctx, p.target)
+	return p.describeCreated(ctx)
+}
+
+func (p *pendingWrite) describeCreated(ctx context.Context) (*operators.Table, error) {
+	table, err := p.transaction.link.Target(ctx, p.target)
 	if table == nil && err == nil {
 		err = errors.New("the engine does not keep the table under that name")
 	}

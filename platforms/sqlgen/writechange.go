@@ -28,6 +28,7 @@ type Change struct {
 	// nothing.
 	InsertInto, Overriding string
 	Merges                 bool // rows are matched by MERGE, and not by ON CONFLICT
+	Joins                  bool // rows are matched by a join, in an UPDATE and in an INSERT
 	Handle                 any  // whatever [Writer.Apply] needs
 
 	target    *operators.Target
@@ -40,6 +41,8 @@ type FieldRule struct {
 	// AsKey returns a stored value in the form that the table compares it in. It is nil if the table tells apart just
 	// the values that Wayang does.
 	AsKey func(sql string) string
+	// Equal, if set, returns the condition that a stored key equals a written one. It is for [Change.Joins].
+	Equal func(stored, written string) string
 	// ReadOnly says that an UPDATE cannot set the field.
 	ReadOnly bool
 }
@@ -64,7 +67,7 @@ func (c *Change) Failed(err error) error {
 }
 
 // Name returns the table's name, as SQL.
-func (c *Change) Name() string { return c.generator.tableName(c.Table.Schema, c.Table.Name) }
+func (c *Change) Name() string { return c.generator.nameOf(c.Table) }
 
 func (c *Change) fieldName(field int) string {
 	return c.generator.quoteName(c.Table.Fields[field].Name)
@@ -105,14 +108,20 @@ func (c *Change) keyValues(key []int) []string {
 func (c *Change) sameKey(key []int) string {
 	terms := make([]string, len(key))
 	for i, at := range key {
-		stored := "t." + c.fieldName(c.Fields[at])
-		terms[i] = c.asKey(at, stored) + " = " + c.asKey(at, "n."+RowsColumn(at))
+		stored, written := "t."+c.fieldName(c.Fields[at]), "n."+RowsColumn(at)
+		terms[i] = c.asKey(at, stored) + " = " + c.asKey(at, written)
+		if equal := c.Rules[c.Fields[at]].Equal; equal != nil {
+			terms[i] = equal(stored, written)
+		}
 	}
 	return strings.Join(terms, " AND ")
 }
 
 // Matching returns the FROM and WHERE clauses for the table's rows, as t, whose key an upsert writes.
 func (c *Change) Matching() Statement {
+	if c.Joins {
+		return c.joined(c.Key)
+	}
 	stored, written := strings.Join(c.columnNames("t.", c.Key), ", "), strings.Join(c.keyValues(c.Key), ", ")
 	return c.withRows("FROM "+c.Name()+" AS t WHERE ("+stored+") IN (SELECT "+written+" FROM ", ")")
 }
@@ -122,17 +131,34 @@ func (c *Change) overwritten() Statement {
 	if c.Mode == operators.Upsert {
 		return c.Matching()
 	}
-	return Statement{SQL: "FROM " + c.Name() + " AS t"}
+	return c.allRows()
 }
 
-func (c *Change) deleteAll() Statement { return Statement{SQL: "DELETE FROM " + c.Name()} }
+func (c *Change) allRows() Statement { return Statement{SQL: "FROM " + c.Name() + " AS t"} }
+
+func (c *Change) deleteAll() Step {
+	return Step{Statement: Statement{SQL: "DELETE FROM " + c.Name()}, Change: c, Deletes: true, Touched: c.allRows()}
+}
 
 // deleteOthers deletes the rows whose key is not among the new ones.
-func (c *Change) deleteOthers(key []int) Statement {
-	return c.withRows("DELETE FROM "+c.Name()+" AS t WHERE NOT EXISTS (SELECT 1 FROM ", " WHERE "+c.sameKey(key)+")")
+func (c *Change) deleteOthers(key []int) Step {
+	return c.deleting(c.withRows(c.allRows().SQL+" WHERE NOT EXISTS (SELECT 1 FROM ", " WHERE "+c.sameKey(key)+")"))
+}
+
+// deleting deletes the rows that some clauses give under the alias t.
+func (c *Change) deleting(rows Statement) Step {
+	head := "DELETE "
+	if c.Joins {
+		head = "DELETE t "
+	}
+	return Step{Statement: Statement{SQL: head + rows.SQL, Params: rows.Params}, Change: c, Deletes: true, Touched: rows}
 }
 
 func (c *Change) insert() Statement {
+	return Statement{SQL: c.insertHead() + "\n" + c.Rows.SQL, Params: c.Rows.Params}
+}
+
+func (c *Change) insertHead() string {
 	names := make([]string, len(c.Fields))
 	for i, field := range c.Fields {
 		names[i] = c.fieldName(field)
@@ -141,7 +167,48 @@ func (c *Change) insert() Statement {
 	if c.Overriding != "" {
 		head += " " + c.Overriding
 	}
-	return Statement{SQL: head + "\n" + c.Rows.SQL, Params: c.Rows.Params}
+	return head
+}
+
+// storing returns the steps that insert the rows, or upsert them if there is a key.
+func (c *Change) storing(key []int) []Step {
+	if len(key) == 0 {
+		return []Step{{Statement: c.insert(), Change: c}}
+	}
+	fields := c.updatedFields(key)
+	if c.Joins {
+		return c.updateAndInsert(key, fields)
+	}
+	return []Step{{Statement: c.upsert(key, fields), Change: c, Updates: fields}}
+}
+
+// joined returns the FROM clause that pairs the table's rows, as t, with the new rows of the same key, as n.
+func (c *Change) joined(key []int) Statement {
+	return c.withRows("FROM "+c.Name()+" AS t JOIN ", " ON "+c.sameKey(key))
+}
+
+func (c *Change) updateAndInsert(key, fields []int) []Step {
+	isMissing := "t." + c.fieldName(c.Fields[key[0]]) + " IS NULL"
+	insert := c.withRows(c.insertHead()+"\nSELECT n.* FROM ",
+		" LEFT JOIN "+c.Name()+" AS t ON "+c.sameKey(key)+" WHERE "+isMissing)
+	if len(fields) == 0 {
+		return []Step{{Statement: insert, Change: c}}
+	}
+	update := c.withRows("UPDATE "+c.Name()+" AS t JOIN ", " ON "+c.sameKey(key)+"\nSET "+c.assignments("t.", fields))
+	return []Step{{Statement: update, Change: c, Updates: fields, Touched: c.joined(key)}, {Statement: insert, Change: c}}
+}
+
+// assignments sets some fields, each named after a prefix, to the values of the new row n or to their defaults.
+func (c *Change) assignments(prefix string, fields []int) string {
+	assignments := make([]string, len(fields))
+	for i, field := range fields {
+		value := "DEFAULT"
+		if at := slices.Index(c.Fields, field); at >= 0 {
+			value = "n." + RowsColumn(at)
+		}
+		assignments[i] = prefix + c.fieldName(field) + " = " + value
+	}
+	return strings.Join(assignments, ", ")
 }
 
 // upsert inserts the rows. Where the table has a row's key already, it sets some of that row's fields instead.
@@ -164,20 +231,13 @@ func (c *Change) upsert(key, fields []int) Statement {
 }
 
 func (c *Change) merge(key, fields []int) Statement {
-	var assignments, names, values []string
-	for _, field := range fields {
-		value := "DEFAULT"
-		if at := slices.Index(c.Fields, field); at >= 0 {
-			value = "n." + RowsColumn(at)
-		}
-		assignments = append(assignments, c.fieldName(field)+" = "+value)
-	}
+	var names, values []string
 	for at, field := range c.Fields {
 		names, values = append(names, c.fieldName(field)), append(values, "n."+RowsColumn(at))
 	}
 	clauses := " ON " + c.sameKey(key)
 	if len(fields) > 0 {
-		clauses += "\nWHEN MATCHED THEN UPDATE SET " + strings.Join(assignments, ", ")
+		clauses += "\nWHEN MATCHED THEN UPDATE SET " + c.assignments("", fields)
 	}
 	clauses += "\nWHEN NOT MATCHED THEN INSERT (" + strings.Join(names, ", ") + ")"
 	clauses += " VALUES (" + strings.Join(values, ", ") + ")"

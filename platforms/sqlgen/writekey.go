@@ -96,7 +96,7 @@ func (p *pendingWrite) addDeferredKey(ctx context.Context, table *operators.Tabl
 	if err != nil {
 		return err
 	}
-	refusal := l.exec(ctx, "ALTER TABLE "+p.generator.tableName(table.Schema, table.Name)+" ADD "+clause)
+	refusal := l.exec(ctx, "ALTER TABLE "+p.generator.nameOf(table)+" ADD "+clause)
 	if refusal == nil || l.exec(ctx, "ROLLBACK TO filled") != nil {
 		return refusal
 	}

@@ -2,7 +2,6 @@ package sqlgen
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,12 +48,6 @@ func (p *pendingWrite) inspectDeletion(ctx context.Context, t *operators.Table) 
 	return p.narrowed(marked{p.chosen.marker, true}, inKey).inspect(ctx, t)
 }
 
-func (c *Change) deleteMatching() Statement {
-	matching := c.Matching()
-	matching.SQL = "DELETE " + matching.SQL
-	return matching
-}
-
 // isNew reports whether the write adds a column of that name to the table. The older rows are NULL in it, so it cannot
 // be part of the key.
 func (p *pendingWrite) isNew(t *operators.Table, name string) bool {
@@ -74,7 +67,7 @@ func (p *pendingWrite) addColumns(ctx context.Context, t *operators.Table) (*ope
 			err = errNulInName
 		}
 		if err == nil {
-			err = l.exec(ctx, "ALTER TABLE "+p.generator.tableName(t.Schema, t.Name)+" ADD COLUMN "+definition)
+			err = l.exec(ctx, "ALTER TABLE "+p.generator.nameOf(t)+" ADD COLUMN "+definition)
 		}
 		if err != nil {
 			return nil, withColumns(fmt.Errorf("adding the column %q: %w", column.Name, err), t, p.columns)
@@ -86,7 +79,7 @@ func (p *pendingWrite) addColumns(ctx context.Context, t *operators.Table) (*ope
 	}
 	t, err := l.Target(ctx, p.target)
 	if t == nil && err == nil {
-		err = errors.New("the table has gone")
+		err = errTableGone
 	}
 	return t, err
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 )
@@ -17,29 +19,83 @@ func (p *pendingWrite) changeState(ctx context.Context, table *operators.Table, 
 	if len(p.target.State) == 0 {
 		return nil
 	}
-	if err := p.makeStateTable(ctx, table.Schema); err != nil {
+	entries := p.stateOf(table)
+	if p.transaction.hasDefiner() {
+		return entries.changeChecked(ctx, p.target.State)
+	}
+	maker := p.stateTableMaker(table.Schema)
+	existing, err := maker.findTable(ctx)
+	if existing == nil && err == nil {
+		_, err = maker.create(ctx)
+	}
+	if isNew && err == nil {
+		err = entries.clear(ctx)
+	}
+	if err != nil {
 		return err
 	}
-	l, name := p.transaction.link, p.generator.tableName(table.Schema, platforms.StateTable)
-	if isNew { // any entries are of a table that has been dropped
-		q := p.generator.newQuery(nil)
-		statement, err := q.finish("DELETE FROM " + name + " WHERE target = " + q.bindText(table.Name))
-		if err == nil {
-			err = l.Exec(ctx, statement)
-		}
-		if err != nil {
-			return err
-		}
+	return entries.change(ctx, p.target.State)
+}
+
+// checkState is the part of changeState that a [Definer] does before the transaction. Its claim on the table keeps the
+// entries as they are. The transaction then touches only rows that it knows, and so waits for no other table's job.
+func (p *pendingWrite) checkState(ctx context.Context, definer Definer, table *operators.Table) error {
+	if len(p.target.State) == 0 {
+		return nil
 	}
-	for _, change := range p.target.State {
-		if change.Old == "" && change.New == "" {
-			continue
+	entries, maker := p.stateOf(table), p.stateTableMaker(table.Schema)
+	existing, err := maker.findTable(ctx)
+	if existing == nil && err == nil {
+		err = definer.CreateShared(ctx, maker.target, maker.columns, []int{0, 1})
+	}
+	if p.hidden != nil && err == nil {
+		err = entries.clear(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return entries.check(ctx, p.target.State)
+}
+
+func (p *pendingWrite) stateTableMaker(schema string) *pendingWrite {
+	maker := &pendingWrite{session: p.session, target: &operators.Target{
+		Platform: p.target.Platform, Schema: schema, Name: platforms.StateTable,
+		Mode: operators.Upsert, Key: []string{"target", "name"},
+	}}
+	for _, name := range []string{"target", "name", "state"} {
+		maker.columns = append(maker.columns, operators.NewColumn(name, operators.Text))
+	}
+	return maker
+}
+
+// stateEntries is the rows of a state table that belong to one target.
+type stateEntries struct {
+	link      *link
+	generator Generator
+	table     string // as SQL
+	target    string
+}
+
+func (p *pendingWrite) stateOf(table *operators.Table) stateEntries {
+	name := p.generator.tableName(table.Schema, platforms.StateTable)
+	return stateEntries{p.transaction.link, p.generator, name, table.Name}
+}
+
+// clear removes the entries, which are those of a table that has been dropped.
+func (e stateEntries) clear(ctx context.Context) error {
+	q := e.generator.newQuery(nil)
+	return e.exec(ctx, q, "DELETE FROM "+e.table+" WHERE target = "+q.bindText(e.target))
+}
+
+// change makes each change by a statement that gives a row if the entry was the old one.
+func (e stateEntries) change(ctx context.Context, changes []operators.StateChange) error {
+	for _, change := range effective(changes) {
+		q := e.generator.newQuery(nil)
+		sql := e.changing(q, change)
+		if change.Old == "" {
+			sql += " ON CONFLICT DO NOTHING"
 		}
-		statement, err := p.generator.stateStatement(name, table.Name, change)
-		if err != nil {
-			return err
-		}
-		row, err := firstRow(ctx, l, statement, []operators.Column{operators.NewColumn("name", operators.Text)})
+		row, err := e.firstText(ctx, q, sql+" RETURNING name")
 		if err != nil {
 			return err
 		}
@@ -50,39 +106,69 @@ func (p *pendingWrite) changeState(ctx context.Context, table *operators.Table, 
 	return nil
 }
 
-func (p *pendingWrite) makeStateTable(ctx context.Context, schema string) error {
-	maker := &pendingWrite{session: p.session, target: &operators.Target{
-		Platform: p.target.Platform, Schema: schema, Name: platforms.StateTable,
-		Mode: operators.Upsert, Key: []string{"target", "name"},
-	}}
-	for _, name := range []string{"target", "name", "state"} {
-		maker.columns = append(maker.columns, operators.NewColumn(name, operators.Text))
+// check fails unless each entry is still the old one.
+func (e stateEntries) check(ctx context.Context, changes []operators.StateChange) error {
+	for _, change := range effective(changes) {
+		q := e.generator.newQuery(nil)
+		stored, err := e.firstText(ctx, q, "SELECT state FROM "+e.table+e.whereKey(q, change.Key))
+		if err != nil {
+			return err
+		}
+		text, _ := stored.(string)
+		if text != change.Old {
+			return platforms.ErrStateChanged
+		}
 	}
-	existing, err := maker.findTable(ctx)
-	if existing == nil && err == nil {
-		_, err = maker.create(ctx)
-	}
-	return err
+	return nil
 }
 
-// stateStatement returns the statement for a change, which gives a row if the entry was the old one.
-func (g Generator) stateStatement(stateTable, target string, change operators.StateChange) (Statement, error) {
-	q := g.newQuery(nil)
-	text := q.bindText
-	matches := func() string {
-		return " WHERE target = " + text(target) + " AND name = " + text(change.Key) + " AND state = " + text(change.Old)
+func (e stateEntries) changeChecked(ctx context.Context, changes []operators.StateChange) error {
+	for _, change := range effective(changes) {
+		q := e.generator.newQuery(nil)
+		if err := e.exec(ctx, q, e.changing(q, change)); err != nil {
+			return err
+		}
 	}
-	var sql string
-	switch {
-	case change.Old == "":
-		values := strings.Join([]string{text(target), text(change.Key), text(change.New)}, ", ")
-		sql = "INSERT INTO " + stateTable + " (target, name, state) VALUES (" + values + ") ON CONFLICT DO NOTHING"
-	case change.New == "":
-		sql = "DELETE FROM " + stateTable + matches()
-	default:
-		sql = "UPDATE " + stateTable + " SET state = " + text(change.New) + matches()
+	return nil
+}
+
+// effective leaves out the changes from no entry to no entry.
+func effective(changes []operators.StateChange) []operators.StateChange {
+	return lo.Reject(changes, func(c operators.StateChange, _ int) bool { return c.Old == "" && c.New == "" })
+}
+
+func (e stateEntries) changing(q *query, change operators.StateChange) string {
+	if change.Old == "" {
+		values := strings.Join([]string{q.bindText(e.target), q.bindText(change.Key), q.bindText(change.New)}, ", ")
+		return "INSERT INTO " + e.table + " (target, name, state) VALUES (" + values + ")"
 	}
-	return q.finish(sql + " RETURNING name")
+	where := e.whereKey(q, change.Key) + " AND state = " + q.bindText(change.Old)
+	if change.New == "" {
+		return "DELETE FROM " + e.table + where
+	}
+	return "UPDATE " + e.table + " SET state = " + q.bindText(change.New) + where
+}
+
+func (e stateEntries) whereKey(q *query, key string) string {
+	return " WHERE target = " + q.bindText(e.target) + " AND name = " + q.bindText(key)
+}
+
+func (e stateEntries) exec(ctx context.Context, q *query, sql string) error {
+	statement, err := q.finish(sql)
+	if err != nil {
+		return err
+	}
+	return e.link.Exec(ctx, statement)
+}
+
+// firstText returns nil if a statement gives no row.
+func (e stateEntries) firstText(ctx context.Context, q *query, sql string) (operators.Value, error) {
+	statement, err := q.finish(sql)
+	if err != nil {
+		return nil, err
+	}
+	row, err := firstRow(ctx, e.link, statement, []operators.Column{operators.NewColumn("text", operators.Text)})
+	return lo.FirstOrEmpty(row), err
 }
 
 func (q *query) bindText(value string) string {

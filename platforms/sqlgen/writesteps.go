@@ -16,6 +16,9 @@ type Step struct {
 	Change  *Change
 	Deletes bool
 	Updates []int // the fields that it sets in rows that exist
+	// Touched is the FROM clause, and perhaps a WHERE, for the rows that it deletes, under the alias t. With
+	// [Change.Joins] it also gives the rows that the step updates, joined with the new ones as n.
+	Touched Statement
 }
 
 // RunSteps is [Writer.Apply] without any checks.
@@ -46,24 +49,18 @@ func planSteps(ctx context.Context, conn Conn, changes []*Change) ([]Step, error
 		}
 		switch {
 		case c.deletion != nil:
-			first = append(first, Step{Statement: c.deletion.deleteMatching(), Change: c, Deletes: true})
+			first = append(first, c.deleting(c.deletion.Matching()))
 		case c.Mode != operators.Replace:
 		case len(key) == 0:
 			emptied[c] = true
-			first = append(first, Step{Statement: c.deleteAll(), Change: c, Deletes: true})
+			first = append(first, c.deleteAll())
 		case c.deletesLast(changes, emptied):
-			last = append(last, Step{Statement: c.deleteOthers(key), Change: c, Deletes: true})
+			last = append(last, c.deleteOthers(key))
 		default:
-			first = append(first, Step{Statement: c.deleteOthers(key), Change: c, Deletes: true})
+			first = append(first, c.deleteOthers(key))
 		}
-		step := Step{Statement: c.insert(), Change: c}
-		if len(key) > 0 {
-			step.Updates = c.updatedFields(key)
-			step.Statement = c.upsert(key, step.Updates)
-		}
-		middle = append(middle, step)
+		middle = append(c.storing(key), middle...) // parents first
 	}
-	slices.Reverse(middle)
 	return slices.Concat(first, middle, last), nil
 }
 
@@ -160,7 +157,7 @@ func (c *Change) checkUnique(ctx context.Context, conn Conn, key []int) error {
 	shown, present := make([]string, len(key)), make([]string, len(key))
 	columns := make([]operators.Column, len(key))
 	for i, value := range values {
-		shown[i], present[i] = "CAST("+value+" AS TEXT)", value+" IS NOT NULL"
+		shown[i], present[i] = "CAST("+value+" AS "+c.generator.textType()+")", value+" IS NOT NULL"
 		columns[i] = operators.NewColumn(c.Columns[key[i]].Name, operators.Text)
 	}
 	query := c.withRows("SELECT "+strings.Join(shown, ", ")+" FROM ", fmt.Sprintf(

@@ -84,7 +84,7 @@ func (c *conn) sampleColumns(ctx context.Context, table *operators.Table, statis
 		case stored.perValue > 0:
 			found.Distinct = statistics.Rows / stored.perValue
 		case len(values) > 0:
-			found.Distinct = distinct(values, statistics.Rows*share)
+			found.Distinct = sqlgen.EstimateDistinct(values, statistics.Rows*share)
 		}
 		if found.Indexed {
 			found.Min, found.Max = c.end(ctx, "min", table, field), c.end(ctx, "max", table, field)
@@ -92,13 +92,6 @@ func (c *conn) sampleColumns(ctx context.Context, table *operators.Table, statis
 		statistics.Columns = append(statistics.Columns, found)
 	}
 	return nil
-}
-
-// distinct estimates the distinct values among all rows by how many occur just once in a sample (Haas and Stokes).
-func distinct(sample []capi.Value, rows float64) float64 {
-	counts, n := lo.CountValues(sample), float64(len(sample))
-	once := float64(lo.Count(lo.Values(counts), 1))
-	return n * float64(len(counts)) / (n - once + once*n/rows)
 }
 
 // end returns the min or max of an indexed column, or nil. A value that cannot be read fails the jobs that read it.

@@ -36,6 +36,12 @@ var mathKernels = map[operators.Func]kernel{
 	"to_number":            planned(parseNumber),
 	operators.FitNumeric:   givesNumber(fitNumeric),
 	operators.Exactly:      planned(exactlyAs),
+	operators.Misfit:       binary(misfit),
+}
+
+func misfit(value, column string) (bool, error) {
+	return false, scalar.ErrOutOfRange.Errorf("%s cannot hold %s unchanged; cast or round the value first",
+		column, scalar.Quote(value))
 }
 
 func numberGCD(r row) (scalar.Number, error) { return r.number(0).GCD(r.number(1)), nil }

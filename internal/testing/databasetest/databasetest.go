@@ -1,5 +1,5 @@
-// Package databasetest checks what PostgreSQL, SQLite and DuckDB promise alike: a job reads one moment of a database,
-// loses no other transaction's work, and changes only the tables that it names.
+// Package databasetest checks what all databases promise alike: a job reads one moment of a database, loses
+// no other transaction's work, and changes only the tables that it names.
 package databasetest
 
 import (
@@ -23,6 +23,8 @@ type Engine struct {
 	Impatient         string
 	// Cascades says that the engine has ON DELETE CASCADE and the like.
 	Cascades bool
+	// NeverRounds says that a write fails where a column would round a value.
+	NeverRounds bool
 }
 
 // Run runs every check as a subtest of t.

@@ -79,6 +79,11 @@ func (e Engine) textIntoAnyColumn(t *testing.T) {
 
 func (e Engine) keysThatStoringMerges(t *testing.T) {
 	db := e.New(t, "CREATE TABLE t (k DECIMAL(5,1) PRIMARY KEY, v TEXT)")
+	if e.NeverRounds {
+		db.Fails(`cannot hold "1.01"`, db.Write("t(k, v)", wayang.Upsert, "(1.01, 'a'), (1.02, 'b')", "k"))
+		db.Fails("2 of the rows have k = 1", db.Write("t(k)", wayang.Upsert, "('1'), ('1.0')", "k"))
+		return
+	}
 	db.Fails("several of the rows have k = 1", db.Write("t(k, v)", wayang.Upsert, "(1.01, 'a'), (1.02, 'b')", "k"))
 	db.Fails("several of the rows have k = 1", db.Write("t(k)", wayang.Upsert, "('1'), ('1.0')", "k"))
 	db.Succeeds(db.Write("t(k, v)", wayang.Upsert, "(1.01, 'a'), (1.12, 'b')", "k"))
