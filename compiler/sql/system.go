@@ -21,7 +21,8 @@ type System interface {
 }
 
 // Output names the function of a [System] that prints a value such as a regclass, or each in a list of them.
-const Output = "printed form"
+// No query can call it, since the names of calls are in lower case.
+const Output = "OUTPUT"
 
 // ReservedWords returns the words that name nothing unless they are quoted, in order.
 func ReservedWords() []string { return syntax.Reserved() }

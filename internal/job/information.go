@@ -43,12 +43,8 @@ func (c *Compilation) QueryOf(view catalog.Name) (string, bool) {
 	return entry.View.Text, err == nil && c.env.grants == nil
 }
 
-// ReadsSystem reports whether what has been bound depends on the system tables or the session. Its plan then holds
-// their values, and is of use to no other job.
-func (c *Compilation) ReadsSystem() bool { return c.system.Used() }
-
 func (c *Compilation) narrowSystemTables(written []operators.Node, plan *optimizer.Plan) {
-	if !c.ReadsSystem() {
+	if !c.system.Used() {
 		return
 	}
 	roots := make([]operators.Node, len(plan.Stages))

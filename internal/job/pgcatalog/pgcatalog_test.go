@@ -13,6 +13,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/wayang/wayang"
+	"github.com/wayang/wayang/internal/job/pgcatalog"
 	"github.com/wayang/wayang/internal/testing/golden"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/sqlite"
@@ -103,6 +104,24 @@ func TestEveryTableCanBeRead(t *testing.T) {
 	}
 	if count := len(strings.Fields(tables)); count < 100 {
 		t.Errorf("there are only %d system tables: %s", count, tables)
+	}
+}
+
+func TestNoArgumentBreaksAFunction(t *testing.T) {
+	f := newFixture(t)
+	awkward := []string{
+		"NULL", "''", "'pets'", "-1", "1700", "1.5", "true", "ARRAY[NULL]::text[]", "ARRAY[1]", "'pets'::regclass",
+	}
+	for _, name := range pgcatalog.FunctionNames() {
+		for i, first := range awkward {
+			args := []string{first, awkward[(i*3+1)%len(awkward)], awkward[(i*7+2)%len(awkward)]}
+			for count := range 1 + len(args) {
+				query := fmt.Sprintf("SELECT %q(%s)", name, strings.Join(args[:count], ", "))
+				if got := answer(t, f.Context, query); strings.Contains(got, "panic") {
+					t.Errorf("%s: %s", query, got)
+				}
+			}
+		}
 	}
 }
 

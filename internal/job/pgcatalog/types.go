@@ -6,8 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/jackc/pgx/v5/pgtype"
-
 	"github.com/wayang/wayang/internal/compute/pgvalue"
 	"github.com/wayang/wayang/operators"
 )
@@ -62,7 +60,7 @@ func arrayOf(element *dataType) *dataType {
 	if element.align == "d" {
 		array.align = "d"
 	}
-	if element.oid == pgtype.RecordOID {
+	if element.name == "record" {
 		array.kind, array.category = element.kind, element.category
 	}
 	return array
@@ -94,15 +92,15 @@ func (t columnType) String() string {
 	switch {
 	case t.isArray():
 		return columnType{types().byOID[t.element], t.modifier}.String() + "[]"
-	case t.modifier < 0 && t.oid == pgtype.BPCharOID:
+	case t.modifier < 0 && t.name == "bpchar":
 		return t.name // since character means character(1)
 	case t.modifier < 0:
 		return t.sqlName
-	case t.oid == pgtype.NumericOID:
+	case t.name == "numeric":
 		return fmt.Sprintf("numeric(%d,%d)", t.precision(), t.scale())
 	case t.maxLength() != nil:
 		return fmt.Sprintf("%s(%d)", t.sqlName, t.maxLength())
-	case t.timePrecision() != nil && t.oid != pgtype.DateOID:
+	case t.timePrecision() != nil && t.name != "date":
 		first, rest, _ := strings.Cut(t.sqlName, " ")
 		return strings.TrimSpace(fmt.Sprintf("%s(%d) %s", first, t.timePrecision(), rest))
 	default:
@@ -113,7 +111,7 @@ func (t columnType) String() string {
 // The methods below give what information_schema says of a type: an int64, or nil if it does not apply.
 
 func (t columnType) maxLength() operators.Value {
-	if t.modifier < 0 || t.oid != pgtype.BPCharOID && t.oid != pgtype.VarcharOID {
+	if t.modifier < 0 || t.name != "bpchar" && t.name != "varchar" {
 		return nil
 	}
 	return t.modifier - modifierHeader
@@ -122,7 +120,7 @@ func (t columnType) maxLength() operators.Value {
 func (t columnType) octetLength() operators.Value {
 	const longestCharacter, longestText int64 = 4, 1 << 30
 	switch {
-	case t.oid != pgtype.TextOID && t.oid != pgtype.BPCharOID && t.oid != pgtype.VarcharOID:
+	case t.name != "text" && t.name != "bpchar" && t.name != "varchar":
 		return nil
 	case t.modifier < 0:
 		return longestText
@@ -132,23 +130,23 @@ func (t columnType) octetLength() operators.Value {
 }
 
 // binaryDigits holds the precision of the binary numbers.
-var binaryDigits = map[int64]operators.Value{
-	pgtype.Int2OID: int64(16), pgtype.Int4OID: int64(32), pgtype.Int8OID: int64(64),
-	pgtype.Float4OID: int64(24), pgtype.Float8OID: int64(53),
+var binaryDigits = map[string]operators.Value{
+	"int2": int64(16), "int4": int64(32), "int8": int64(64),
+	"float4": int64(24), "float8": int64(53),
 }
 
 func (t columnType) precision() operators.Value {
-	if t.oid == pgtype.NumericOID && t.modifier >= 0 {
+	if t.name == "numeric" && t.modifier >= 0 {
 		return (t.modifier - modifierHeader) >> 16
 	}
-	return binaryDigits[t.oid]
+	return binaryDigits[t.name]
 }
 
 func (t columnType) radix() operators.Value {
 	switch {
-	case t.oid == pgtype.NumericOID:
+	case t.name == "numeric":
 		return int64(10)
-	case binaryDigits[t.oid] != nil:
+	case binaryDigits[t.name] != nil:
 		return int64(2)
 	default:
 		return nil
@@ -157,9 +155,9 @@ func (t columnType) radix() operators.Value {
 
 func (t columnType) scale() operators.Value {
 	switch {
-	case t.oid == pgtype.NumericOID && t.modifier >= 0:
+	case t.name == "numeric" && t.modifier >= 0:
 		return (t.modifier - modifierHeader) & 0xffff
-	case t.oid == pgtype.Int2OID, t.oid == pgtype.Int4OID, t.oid == pgtype.Int8OID:
+	case t.name == "int2", t.name == "int4", t.name == "int8":
 		return int64(0)
 	default:
 		return nil
@@ -169,7 +167,7 @@ func (t columnType) scale() operators.Value {
 func (t columnType) timePrecision() operators.Value {
 	const microseconds int64 = 6
 	switch {
-	case t.oid == pgtype.DateOID:
+	case t.name == "date":
 		return int64(0)
 	case t.category != "D" && t.category != "T":
 		return nil
