@@ -121,7 +121,7 @@ func (s *scope) unknownFunction(c *call) operators.Expr {
 	}
 	names := append(lo.Keys(functionNames()), lo.Keys(s.Functions)...)
 	slices.Sort(names)
-	return s.errorf(c.at, "unknown function %q%s", c.name, suggest.Hint(c.name, names))
+	return s.errorf(c.at, "%w %q%s", ErrUnknownFunction, c.name, suggest.Hint(c.name, names))
 }
 
 func (s *scope) scalarCall(c *call) operators.Expr {

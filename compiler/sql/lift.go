@@ -88,5 +88,5 @@ func (l lifter) ungrouped(ref *operators.Ref) {
 		return f.Column.ID == ref.Column.ID
 	})
 	in := l.reading(*u.src)
-	in.errorf(u.at, "column %q must be a key of the grouping, or inside an aggregate function", field.Name)
+	in.errorf(u.at, "column %q %w", field.Name, ErrUngroupedColumn)
 }

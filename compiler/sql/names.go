@@ -100,9 +100,9 @@ func dotted(name []compiler.Identifier) string {
 
 func (s *scope) ambiguous(e *syntax.Expr, a, b Field) {
 	if first, second := qualifiedName(a), qualifiedName(b); first != second {
-		s.errorf(e.At, "column %q is ambiguous: it may be %s or %s", dotted(e.Name), first, second)
+		s.errorf(e.At, "column %q %w: it may be %s or %s", dotted(e.Name), ErrAmbiguousColumn, first, second)
 	}
-	s.errorf(e.At, "column %q is ambiguous: more than one has that name", dotted(e.Name))
+	s.errorf(e.At, "column %q %w: more than one has that name", dotted(e.Name), ErrAmbiguousColumn)
 }
 
 func (s *scope) unknownColumn(e *syntax.Expr) operators.Expr {

@@ -19,6 +19,12 @@ var (
 	ErrUnsupported = syntax.ErrUnsupported
 	// ErrUnknownColumn marks a name that no table in scope has.
 	ErrUnknownColumn = errors.New("unknown column")
+	// ErrAmbiguousColumn marks a name that several columns in scope have.
+	ErrAmbiguousColumn = errors.New("is ambiguous")
+	// ErrUngroupedColumn marks a column that has no one value in a group.
+	ErrUngroupedColumn = errors.New("must be a key of the grouping, or inside an aggregate function")
+	// ErrUnknownFunction marks a call of a name that no function has.
+	ErrUnknownFunction = errors.New("unknown function")
 )
 
 // Statement is a parsed query. It may be bound any number of times, concurrently too.
