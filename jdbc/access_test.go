@@ -218,3 +218,14 @@ func TestARevokedViewOfNoTableIsNotAnswered(t *testing.T) {
 		}
 	}
 }
+
+func TestAViewCanShowEachUserTheirOwnRows(t *testing.T) {
+	accounts := map[string]string{"sencha": secretHash, "bob": secretHash}
+	f := newFixture(t, jdbc.Config{Accounts: accounts, Grants: map[string][]string{"*": {"mine"}}})
+	f.wayang.AddView("mine", "SELECT id FROM teas WHERE name = current_user")
+	for user, want := range map[string]string{"sencha": "[[1]]", "bob": "[]"} {
+		for _, d := range f.doors(user, "secret", nil) {
+			expect(t, user+" over "+d.protocol, mysqlRows(t.Context(), d.DB, "SELECT id FROM mine"), want)
+		}
+	}
+}

@@ -177,3 +177,28 @@ func TestAStormLeavesNothingInPostgreSQL(t *testing.T) {
 	const ofTheLastClient = 4
 	eventually(t, "no goroutine is left", func() bool { return runtime.NumGoroutine() <= goroutines+ofTheLastClient })
 }
+
+func TestWhatIsKeptOfADatabaseIsNeverStale(t *testing.T) {
+	d, f := newDatabase(t), newFixture(t, jdbc.Config{})
+	lo.Must0(f.wayang.Connect("db", d.url))
+	db := f.open(sqldriver.Connector{})
+	for _, step := range [][3]string{
+		{"SELECT 1", "SELECT * FROM db.t", "unknown table"},
+		{"CREATE TABLE t AS SELECT 10 AS a", "SELECT * FROM db.t WHERE a > '9'", "[[10]]"},
+		{"ALTER TABLE t ALTER a TYPE text", "SELECT * FROM db.t WHERE a > '9'", "[]"},
+		{"ALTER TABLE t ALTER a SET NOT NULL", "SELECT a IS NULL FROM db.t", "[[false]]"},
+		{"ALTER TABLE t ALTER a DROP NOT NULL; UPDATE t SET a = NULL", "SELECT a IS NULL FROM db.t", "[[true]]"},
+		{"ALTER TABLE t RENAME a TO b", "SELECT b FROM db.t", "[[<nil>]]"},
+		{"CREATE TYPE e AS ENUM ('b'); ALTER TABLE t ADD e e DEFAULT 'b'", "SELECT * FROM db.t", "[[<nil> b]]"},
+		{"ALTER TYPE e RENAME VALUE 'b' TO 'c'", "SELECT e FROM db.t WHERE e = 'c'", "[[c]]"},
+		{"DROP TABLE t; CREATE VIEW t AS SELECT true AS z", "SELECT * FROM db.t", "[[true]]"},
+		{"ALTER VIEW t SET SCHEMA sales", "SELECT * FROM db.t", "unknown table"},
+	} {
+		lo.Must(d.admin.Exec(t.Context(), step[0]))
+		for range 2 {
+			if got := mysqlRows(t.Context(), db, step[1]); !strings.Contains(got, step[2]) {
+				t.Errorf("after %s: got %s", step[0], got)
+			}
+		}
+	}
+}

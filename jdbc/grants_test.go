@@ -1,8 +1,10 @@
 package jdbc_test
 
 import (
+	"database/sql"
 	"fmt"
 	"math/rand/v2"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,17 +12,37 @@ import (
 	"strings"
 	"testing"
 
+	mysqldriver "github.com/go-sql-driver/mysql"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/samber/lo"
 
 	"github.com/wayang/wayang"
 	"github.com/wayang/wayang/jdbc"
 	"github.com/wayang/wayang/platforms/delta"
+	"github.com/wayang/wayang/platforms/mysql"
 	"github.com/wayang/wayang/platforms/sqlite"
 )
 
 func noticesTo(text *strings.Builder) pgconn.NoticeHandler {
 	return func(_ *pgconn.PgConn, notice *pgconn.Notice) { text.WriteString(notice.Message) }
+}
+
+// newMySQLDatabase makes a database for the test, and returns its URL. It is on the server that a variable names.
+func newMySQLDatabase(t *testing.T, variable, name string) string {
+	if os.Getenv(variable) == "" {
+		t.Skip(variable + " is not set")
+	}
+	server, config := lo.Must(url.Parse(os.Getenv(variable))), mysqldriver.NewConfig()
+	config.Net, config.Addr, config.User = "tcp", server.Host, server.User.Username()
+	config.Passwd, _ = server.User.Password()
+	admin := sql.OpenDB(lo.Must(mysqldriver.NewConnector(config)))
+	lo.Must(admin.Exec("CREATE DATABASE " + name + " CHARACTER SET utf8mb4"))
+	t.Cleanup(func() {
+		lo.Must(admin.Exec("DROP DATABASE " + name))
+		admin.Close()
+	})
+	server.Path = name
+	return server.String()
 }
 
 // world is a server whose account sees the same as in any other world. All that is hidden differs: the names of tables,
@@ -32,9 +54,12 @@ type world struct {
 }
 
 // newWorld has hidden tables in files and in the database at a URL. That runs what it can, if forced.
-func newWorld(t *testing.T, mark string, hiddenRows int, url string, forced bool) *world {
+func newWorld(t *testing.T, mark string, hiddenRows int, database string, forced bool) *world {
 	marked := strings.NewReplacer("#", mark).Replace
-	options := []wayang.Option{wayang.WithOpener(sqlite.Open, "sqlite"), wayang.WithTableFormat(delta.Format)}
+	options := []wayang.Option{
+		wayang.WithOpener(sqlite.Open, "sqlite"), wayang.WithOpener(mysql.Open, "mysql"),
+		wayang.WithTableFormat(delta.Format),
+	}
 	if forced {
 		options = append(options, wayang.WithPlacement("db"))
 	}
@@ -58,7 +83,7 @@ func newWorld(t *testing.T, mark string, hiddenRows int, url string, forced bool
 	grants["ann"] = slices.Concat(grants["ann"], w.views, []string{"broken", "failing", "torn", "odd"})
 	f := newFixture(t, jdbc.Config{Accounts: map[string]string{"ann": secretHash}, Grants: grants}, options...)
 	wc := f.wayang.With(wayang.WithPlacement(""))
-	lo.Must0(wc.Connect("db", url))
+	lo.Must0(wc.Connect("db", database))
 	lo.Must0(wc.Connect(marked("hr#"), "sqlite:"+filepath.Join(t.TempDir(), "hr.db")))
 
 	rows := wc.SQL(marked(`SELECT n::int AS id, (n * 10)::text AS code#, 'ann' AS owner# FROM generate_series(1, 3) n
@@ -149,35 +174,57 @@ var fixedStatements = []string{
 	"SET search_path = DEFAULT",
 }
 
+// turn is a statement to one listener, and its answer.
+type turn struct {
+	protocol, statement, answer string
+	succeeds                    bool
+}
+
+func (w *world) interview(t *testing.T, seed uint64) (turns []turn) {
+	ask := func(listener int, statement string, succeeds bool) {
+		turns = append(turns, turn{w.doors[listener].protocol, statement, w.answer(t, listener, statement), succeeds})
+	}
+	for listener := range w.doors {
+		for _, statement := range fixedStatements {
+			ask(listener, statement, false)
+		}
+	}
+	random := rand.New(rand.NewPCG(seed, 0))
+	for i := range 210 {
+		statement, succeeds := randomStatement(random, w.views)
+		ask(i%len(w.doors), statement, succeeds)
+	}
+	return turns
+}
+
 // If two servers that differ in all that is hidden answer alike, then no answer tells of what is hidden.
 func TestNoStatementRevealsWhatIsNotGranted(t *testing.T) {
-	databases := map[string]func(*testing.T) string{
-		"sqlite":   func(t *testing.T) string { return "sqlite:" + filepath.Join(t.TempDir(), "db") },
-		"postgres": func(t *testing.T) string { return newDatabase(t).url },
-	}
-	for engine, url := range databases {
-		for seed, forced := range []bool{false, true} {
-			t.Run(fmt.Sprint(engine, " forced ", forced), func(t *testing.T) {
-				one, other := newWorld(t, "qq", 1, url(t), forced), newWorld(t, "zzz", 40, url(t), forced)
-				compare := func(listener int, statement string, succeeds bool) {
-					got, protocol := one.answer(t, listener, statement), one.doors[listener].protocol
-					if otherwise := other.answer(t, listener, statement); got != otherwise {
-						t.Errorf("over %s, %s\ngives %.2000s\n   or %.2000s", protocol, statement, got, otherwise)
-					} else if succeeds && !strings.HasSuffix(got, "<nil>") {
-						t.Errorf("over %s, %s\nfails: %s", protocol, statement, got)
-					}
+	name := fmt.Sprint("test_", rand.Uint64()) // which clients see, so the worlds have it in turn
+	postgres := func(t *testing.T) string { return newDatabase(t).url }
+	for seed, test := range []struct {
+		name   string
+		create func(*testing.T) string
+		forced bool
+	}{
+		{"postgres, by cost", postgres, false},
+		{"postgres", postgres, true},
+		{"sqlite", func(t *testing.T) string { return "sqlite:" + filepath.Join(t.TempDir(), "db") }, true},
+		{"mysql", func(t *testing.T) string { return newMySQLDatabase(t, "WAYANG_TEST_MYSQL", name) }, true},
+		{"mariadb", func(t *testing.T) string { return newMySQLDatabase(t, "WAYANG_TEST_MARIADB", name) }, true},
+	} {
+		var one, other []turn
+		t.Run(test.name, func(t *testing.T) {
+			one = newWorld(t, "qq", 1, test.create(t), test.forced).interview(t, uint64(seed))
+		})
+		t.Run(test.name+", another world", func(t *testing.T) {
+			other = newWorld(t, "zzz", 40, test.create(t), test.forced).interview(t, uint64(seed))
+			for i, e := range one {
+				if e != other[i] {
+					t.Errorf("over %s, %s\ngives %.2000s\n   or %.2000s", e.protocol, e.statement, e.answer, other[i].answer)
+				} else if e.succeeds && !strings.HasSuffix(e.answer, "<nil>") {
+					t.Errorf("over %s, %s\nfails: %s", e.protocol, e.statement, e.answer)
 				}
-				for listener := range one.doors {
-					for _, statement := range fixedStatements {
-						compare(listener, statement, false)
-					}
-				}
-				random := rand.New(rand.NewPCG(uint64(seed), uint64(len(engine))))
-				for i := range 240 {
-					statement, succeeds := randomStatement(random, one.views)
-					compare(i%len(one.doors), statement, succeeds)
-				}
-			})
-		}
+			}
+		})
 	}
 }

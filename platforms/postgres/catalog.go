@@ -16,6 +16,7 @@ const tablesSQL = `
 SELECT n.nspname::text, c.relname::text, pg_table_is_visible(c.oid), c.relkind IN ('v', 'm')
 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
+  AND c.oid >= 16384 -- which spares the server's own tables the costly tests below
   AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
   AND pg_table_is_visible(c.oid) IS NOT NULL -- it is NULL for a table that was just dropped
 ORDER BY n.nspname, c.relname`
@@ -83,10 +84,7 @@ func consult[T any](ctx context.Context, p *platform, query func(client) (T, err
 
 // Tables implements [platforms.Catalog].
 func (p *platform) Tables(ctx context.Context) ([]platforms.TableName, error) {
-	return consult(ctx, p, func(c client) ([]platforms.TableName, error) {
-		rows, _ := c.Query(ctx, tablesSQL)
-		return pgx.CollectRows(rows, pgx.RowToStructByPos[platforms.TableName])
-	})
+	return consult(ctx, p, func(c client) ([]platforms.TableName, error) { return p.keptTables(ctx, c) })
 }
 
 // Table implements [platforms.Catalog].
@@ -103,8 +101,12 @@ func (p *platform) Table(ctx context.Context, name platforms.TableName) (*operat
 // describe returns nil if there is no such table. Without a schema, it looks along the search path.
 func (p *platform) describe(ctx context.Context, c client, schema, name string) (*operators.Table, error) {
 	var stored relation
-	row := c.QueryRow(ctx, describeSQL, qualifiedName(schema, name))
-	err := row.Scan(&schema, &stored.kind, &stored.hasChildren, &stored.columns)
+	var err error
+	if schema == "" {
+		stored, schema, err = readRelation(ctx, c, qualifiedName("", name))
+	} else {
+		stored, err = keptRelation(ctx, c, qualifiedName(schema, name))
+	}
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
 	} else if err != nil {
@@ -116,4 +118,9 @@ func (p *platform) describe(ctx context.Context, c client, schema, name string) 
 		table.Fields = append(table.Fields, field)
 	}
 	return table, nil
+}
+
+func readRelation(ctx context.Context, c client, name string) (stored relation, schema string, err error) {
+	err = c.QueryRow(ctx, describeSQL, name).Scan(&schema, &stored.kind, &stored.hasChildren, &stored.columns)
+	return stored, schema, err
 }

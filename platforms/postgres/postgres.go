@@ -41,7 +41,8 @@ type platform struct {
 	forJobs     *platforms.ConnectionLimit
 	forCatalog  *semaphore.Weighted
 
-	meter linkmeter.Meter
+	meter  linkmeter.Meter
+	listed atomic.Pointer[listing]
 
 	urlSettings     map[string]string
 	pooler          atomic.Pointer[pooler] // nil unless a connection has turned out to go through one
