@@ -128,6 +128,7 @@ var sampledQueries = []string{
 	"SELECT tag, count(*) FROM sales GROUP BY 1 ORDER BY 1",
 	"SELECT upper(region), count(*) FROM sales WHERE region <> 'east' GROUP BY 1 ORDER BY 1",
 	"SELECT date_trunc('month', sold), sum(amount) FROM sales WHERE sold >= '2026-02-01' GROUP BY 1 ORDER BY 1",
+	"SELECT right(id::text, 1) AS d, count(*) FROM sales WHERE right(id::text, 1) IN ('1', '2') GROUP BY 1 ORDER BY 1",
 	"SELECT id % 3, amount > 50, count(*) FROM sales GROUP BY 1, 2 ORDER BY 1, 2",
 	"SELECT CASE WHEN half < 0.5 THEN 'low' ELSE 'other' END, count(*) FROM sales GROUP BY 1 ORDER BY 1",
 	"SELECT channel, sum(amount), avg(amount) FROM sales GROUP BY 1 ORDER BY 1",

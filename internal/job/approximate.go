@@ -8,6 +8,7 @@ import (
 	"github.com/wayang/wayang/compiler/build"
 	"github.com/wayang/wayang/internal/base/redact"
 	"github.com/wayang/wayang/internal/job/approximate"
+	"github.com/wayang/wayang/internal/job/catalog"
 	"github.com/wayang/wayang/internal/job/executor"
 	"github.com/wayang/wayang/internal/job/sample"
 	"github.com/wayang/wayang/operators"
@@ -25,14 +26,15 @@ type Preview struct {
 }
 
 // withErrorBound applies the bound of the settings to each result and write that has an aggregate, and no bound of its
-// own. A check always sees exact rows.
+// own. A check always sees exact rows, and a client that browses the catalog gets no notice.
 func (c *Compilation) withErrorBound(roots []operators.Node) []operators.Node {
 	if c.env.ErrorBound == (operators.ErrorBound{}) {
 		return roots
 	}
 	bounded := func(input operators.Node, columns []operators.Column) (operators.Node, []operators.Column) {
 		nodes := operators.Walk(operators.Children, input)
-		if slices.ContainsFunc(nodes, isApproximate) || !slices.ContainsFunc(nodes, hasAggregates) {
+		isExempt := slices.ContainsFunc(nodes, isApproximate) || slices.ContainsFunc(nodes, readsCatalog)
+		if isExempt || !slices.ContainsFunc(nodes, hasAggregates) {
 			return input, columns
 		}
 		n := operators.NewApproximate(input, columns, c.env.ErrorBound)
@@ -58,6 +60,15 @@ func (c *Compilation) withErrorBound(roots []operators.Node) []operators.Node {
 
 func isApproximate(n operators.Node) bool {
 	_, is := n.(*operators.Approximate)
+	return is
+}
+
+func readsCatalog(n operators.Node) bool {
+	scan, isScan := n.(*operators.Scan)
+	if !isScan {
+		return false
+	}
+	_, is := scan.Table.Handle.(*catalog.SystemTable)
 	return is
 }
 

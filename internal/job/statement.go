@@ -106,7 +106,7 @@ func (c *Compilation) rowsOf(ctx context.Context, query sql.Relation) (rows [][]
 		}}
 	})
 	env := *c.env
-	env.Peek, env.History = true, ""
+	env.Peek, env.History, env.ErrorBound = true, "", operators.ErrorBound{}
 	job := env.NewJob(func(*Compilation) ([]operators.Node, error) { return []operators.Node{OutputOf(query, sink)}, nil })
 	err = job.Run(ctx)
 	return rows, err

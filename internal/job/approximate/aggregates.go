@@ -59,10 +59,11 @@ var numericEstimators = map[operators.Func]func(*measures, operators.AggregateCa
 
 func (m *measures) estimatorOf(call operators.AggregateCall) (estimator, error) {
 	isCount := call.Func == operators.Count
+	readsSubquery := func(e operators.Expr) bool { return hasSubquery(m.defined.expand(e)) }
 	switch {
 	case !isCount && numericEstimators[call.Func] == nil:
 		return nil, refusal(fmt.Sprintf("%s cannot be estimated from a sample", call.Func))
-	case hasSubquery(call.Filter) || slices.ContainsFunc(call.Args, hasSubquery):
+	case hasSubquery(call.Filter) || slices.ContainsFunc(call.Args, readsSubquery):
 		return nil, refusal("an aggregate of a subquery cannot be estimated")
 	case call.Distinct && !isCount:
 		return nil, refusal(fmt.Sprintf("%s of distinct values cannot be estimated", call.Func))

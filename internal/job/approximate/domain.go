@@ -63,7 +63,10 @@ func newDomain(l *limits, keys []operators.Column) (*domain, error) {
 		if d.canCompute(key) {
 			continue
 		}
-		values := d.resultsOf(key)
+		values := d.choicesOf(key)
+		if values == nil {
+			values = d.resultsOf(key)
+		}
 		if values == nil {
 			return nil, unknownGroups
 		}

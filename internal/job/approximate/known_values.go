@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/wayang/wayang/internal/compute/bounds"
 	"github.com/wayang/wayang/internal/compute/eval"
 	"github.com/wayang/wayang/internal/job/sample"
 	"github.com/wayang/wayang/operators"
@@ -18,10 +19,7 @@ import (
 // one list keep their combinations, so it first takes the list that has the most keys.
 func (d *domain) addKnownValues(scan *operators.Scan, s *sample.Sample) {
 	keys := operators.ColumnsOf(d.keys...)
-	wanted := operators.ColumnsOf(slices.Concat(d.keys, d.source.terms)...)
-	for _, leaf := range d.leaves {
-		maps.Copy(wanted, operators.ColumnsOf(leaf.on...))
-	}
+	wanted := operators.ColumnsOf(d.expressions()...)
 	count := func(list sample.Domain, among operators.ColumnSet) (count int) {
 		for _, column := range columnsAt(scan, list.Fields) {
 			if wanted.Has(column) && among.Has(column) {
@@ -54,6 +52,15 @@ func (d *domain) addKnownValues(scan *operators.Scan, s *sample.Sample) {
 			d.addSeries(column)
 		}
 	}
+}
+
+// expressions returns all that could be computed from the relations.
+func (d *domain) expressions() []operators.Expr {
+	exprs := slices.Concat(d.keys, d.source.terms)
+	for _, leaf := range d.leaves {
+		exprs = append(exprs, leaf.on...)
+	}
+	return exprs
 }
 
 func listOf(column operators.Column, values []operators.Value) *relation {
@@ -102,7 +109,7 @@ func (d *domain) stepFor(column operators.Column, earliest int64) int64 {
 	if column.Type.HasNanos() {
 		unit = time.Nanosecond
 	}
-	for _, e := range slices.Concat(d.keys, d.source.terms) {
+	for _, e := range d.expressions() {
 		shortest = min(shortest, cmp.Or(periodOf(e, column), day))
 	}
 	const tenYears = 3653 * day
@@ -185,6 +192,21 @@ func textOf(e operators.Expr) string {
 	}
 	text, _ := literal.Value.(string)
 	return strings.ToLower(text)
+}
+
+// choicesOf returns the values to which an IN or an equality limits an expression, or nil.
+func (d *domain) choicesOf(e operators.Expr) []operators.Value {
+	for _, term := range d.source.terms {
+		tested, low, _ := bounds.RangeOf(term)
+		switch {
+		case tested == nil || !operators.Same(tested, e) || !e.Type().Equal(term.Operands()[1].Type()):
+		case isCallOf(term, operators.Equal) && term.Operands()[0] == tested:
+			return []operators.Value{low}
+		case isCallOf(term, operators.In):
+			return bounds.ChoicesOf(term)
+		}
+	}
+	return nil
 }
 
 // resultsOf returns the values that an expression can have, judging by its form or its range, or nil.

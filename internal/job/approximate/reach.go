@@ -12,25 +12,20 @@ import (
 	"github.com/wayang/wayang/operators"
 )
 
-// limits bounds what one unit can add to an aggregate: its values, and its number of rows after the joins.
+// limits bounds what one unit can add to an aggregate: its values, and its number of rows after the joins. Until
+// the exact leaves are measured, it takes them at their best.
 type limits struct {
 	*design
 	measured map[operators.ColumnID]interval // the ranges of exact leaves' columns
 	unitRows float64
-	// assumed says that the exact leaves have not been measured yet, and are taken at their best.
-	assumed bool
 }
 
 func newLimits(d *design) *limits {
 	l := &limits{design: d, measured: map[operators.ColumnID]interval{}, unitRows: 1}
 	for _, leaf := range d.leaves {
 		_, s := d.sampleOf(leaf)
-		switch {
-		case !leaf.kind.Pairs():
-		case s != nil:
+		if s != nil && leaf.kind.Pairs() {
 			l.unitRows *= float64(max(s.UnitRows, 1))
-		default:
-			l.assumed = true
 		}
 	}
 	return l
@@ -116,7 +111,6 @@ func (l *limits) measure(job Job, memory *Memory, exprs []operators.Expr) error 
 		}
 		l.unitRows *= math.Max(floatOf(operators.BigInt, most[0]), 1)
 	}
-	l.assumed = false
 	return nil
 }
 

@@ -42,11 +42,71 @@ type tally struct {
 
 // groups holds each group that has been found, or that may exist.
 type groups struct {
-	keys               []operators.Column
-	totals, histograms int
-	all                []*group
-	byKey              map[string]*group
-	encoded            []byte
+	keys                           []operators.Column
+	totals, histograms, replicates int
+	listed                         bool // the open groups are known. Until then, only those that have been sampled count as open.
+	all                            []*group
+	byKey                          map[string]*group
+	encoded                        []byte
+}
+
+func newGroups(keys []operators.Column, m *measures) *groups {
+	gs := &groups{
+		keys: keys, totals: len(m.totals), histograms: len(m.quantities), replicates: m.sample.Replicates,
+		byKey: map[string]*group{},
+	}
+	if len(keys) == 0 {
+		gs.of(nil).found = true
+	}
+	return gs
+}
+
+// open takes the keys of all groups that the rows outside the whole part could have.
+func (gs *groups) open(possible [][]operators.Value) error {
+	for _, g := range gs.all {
+		g.open = false
+	}
+	for _, keys := range possible {
+		gs.of(keys).open = true
+	}
+	gs.listed = true
+	return gs.check()
+}
+
+func (gs *groups) countOpen() (count int) {
+	for _, g := range gs.all {
+		if g.open {
+			count++
+		}
+	}
+	return count
+}
+
+func (gs *groups) check() error {
+	const mostTallies = 100_000 // each has a float for every replicate
+	if len(gs.all) > mostGroups || len(gs.all)*gs.totals > mostTallies {
+		return tooManyGroups
+	}
+	if slices.ContainsFunc(gs.all, func(g *group) bool { return g.sampled && !g.open }) {
+		return refusal("the sample has a group that its lists of values lack")
+	}
+	return nil
+}
+
+// add takes what a round has read: its totals, and each of its histograms.
+func (gs *groups) add(totals []*vector.Batch, histograms [][]*vector.Batch) error {
+	for _, batch := range totals {
+		gs.addTotals(batch)
+		if err := gs.check(); err != nil {
+			return err
+		}
+	}
+	for quantity, batches := range histograms {
+		for _, batch := range batches {
+			gs.addBuckets(batch, quantity)
+		}
+	}
+	return nil
 }
 
 // canGroupBy reports whether [appendKey] gives equal values of a type the same bytes.
@@ -101,17 +161,18 @@ func (gs *groups) each(batch *vector.Batch, use func(g *group, replicate, row in
 		g, replicate := gs.of(keys), int(batch.Columns[len(keys)].Value(row).(int64))
 		g.found = true
 		g.sampled = g.sampled || replicate != sample.InWhole
+		g.open = g.open || g.sampled && !gs.listed
 		use(g, replicate, row)
 	}
 }
 
 // addTotals takes rows of keys, a replicate, and each total.
-func (gs *groups) addTotals(batch *vector.Batch, replicates int) {
+func (gs *groups) addTotals(batch *vector.Batch) {
 	totals := batch.Columns[len(gs.keys)+1:]
 	gs.each(batch, func(g *group, replicate, row int) {
 		for i, column := range totals {
 			if !column.IsNull(row) {
-				g.tallies[i].add(floatOf(column.Type, column.Value(row)), replicate, replicates)
+				g.tallies[i].add(floatOf(column.Type, column.Value(row)), replicate, gs.replicates)
 			}
 		}
 	})

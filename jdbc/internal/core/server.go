@@ -54,6 +54,7 @@ func New(wc *wayang.Context, config Config) (*Server, error) {
 	}
 	const mostCached, cachedShare = 256 << 20, 16
 	wc = wc.With(wayang.WithPaths(false), wayang.WithMetadataCache(min(mostCached, wc.MemoryBudget()/cachedShare)))
+	wc = wc.With(wayang.WithSampling(nil)) // so that each client is told by a warning
 	s := &Server{
 		wayang:    wc.With(wayang.WithWarnings(func(message string) { config.Logger.Warn(message) })),
 		config:    config,

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/wayang/wayang"
+	"github.com/wayang/wayang/operators"
 )
 
 // Settings are what a client has chosen for all of its session's queries. Each protocol has its own commands to change
@@ -15,6 +16,8 @@ type Settings struct {
 	SearchPath []string
 	// Timeout is the longest that a statement may take. See [Session.WithTimeout].
 	Timeout time.Duration
+	// ErrorWithin is a bound for every query, as [operators.ParseErrorSetting] has accepted it.
+	ErrorWithin string
 }
 
 func (s Settings) options() []wayang.Option {
@@ -24,6 +27,10 @@ func (s Settings) options() []wayang.Option {
 	}
 	if s.SearchPath != nil {
 		options = append(options, wayang.WithSearchPath(s.SearchPath...))
+	}
+	if s.ErrorWithin != "" {
+		bound, _ := operators.ParseErrorSetting(s.ErrorWithin) // one that is not valid gives no bound
+		options = append(options, wayang.WithErrorBound(bound.Error, bound.Confidence))
 	}
 	return options
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/wayang/wayang/compiler/sql"
 	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/jdbc/internal/core"
+	"github.com/wayang/wayang/operators"
 )
 
 // parameter is one of PostgreSQL's configuration parameters.
@@ -37,6 +38,7 @@ var parameters = map[string]parameter{
 	"search_path":                         {initial: core.DefaultSchema, parse: parseSearchPath},
 	"statement_timeout":                   {initial: "0", parse: parseTimeout},
 	"timezone":                            {parse: parseZone, reported: true},
+	"wayang.error_within":                 {parse: parseErrorBound},
 
 	"default_transaction_deferrable": {initial: "off", parse: parseSwitch},
 	"default_transaction_isolation":  {initial: "read committed", parse: parseIsolation},
@@ -92,7 +94,10 @@ var messageLevels = strings.Fields("debug debug5 debug4 debug3 debug2 debug1 log
 // forCore returns what the settings mean for queries. Their values have been checked.
 func (s *settings) forCore() core.Settings {
 	path, _ := splitSearchPath(s.get("search_path"))
-	return core.Settings{TimeZone: unlabelled(s.get("timezone")), SearchPath: path, Timeout: s.duration("statement_timeout")}
+	return core.Settings{
+		TimeZone: unlabelled(s.get("timezone")), SearchPath: path, Timeout: s.duration("statement_timeout"),
+		ErrorWithin: s.get("wayang.error_within"),
+	}
 }
 
 // zoneName returns the name under which scalar.LoadZone finds the session's zone.
@@ -121,6 +126,11 @@ func oneOf(choices ...string) parser {
 		}
 		return choices[i], nil
 	}
+}
+
+func parseErrorBound(value, _ string) (string, error) {
+	_, err := operators.ParseErrorSetting(value)
+	return value, err
 }
 
 func parseSwitch(value, _ string) (string, error) {
