@@ -111,10 +111,9 @@ func (c *conn) Carry(
 		return nil, err
 	}
 	carried := &sqlgen.Carried{}
-	names, values := make([]string, len(columns)), make([]string, len(columns))
+	names, values := columnNames(len(columns)), make([]string, len(columns))
 	for i, column := range columns {
 		element := column.Type
-		names[i] = fmt.Sprintf("c%d", i+1)
 		values[i] = names[i]
 		if element.Kind == operators.KindList {
 			values[i], element = castTo(names[i], element), operators.Text

@@ -41,6 +41,11 @@ func soleScan(n operators.Node) *operators.Scan {
 
 // helpersWanted returns how many connections besides its own would speed a stage up.
 func (p *platform) helpersWanted(stage *platforms.Stage) int {
+	return max(sharers(stage, p.readers)-1, 0)
+}
+
+// sharers returns how many connections, up to most, are worth sharing a stage among.
+func sharers(stage *platforms.Stage, most int) int {
 	scan, rows := soleScan(stage.Root), stage.Rows[stage.Root]
 	if scan == nil {
 		return 0
@@ -49,12 +54,18 @@ func (p *platform) helpersWanted(stage *platforms.Stage) int {
 	if !relationOf(scan.Table).hasChildren && rows < leastKeptShare*stage.Rows[scan] {
 		return 0
 	}
-	return max(int(min(rows/rowsPerReader, float64(p.readers)))-1, 0)
+	return int(min(rows/rowsPerReader, float64(most)))
 }
 
 // Split implements [sqlgen.Splitter]. A row has one ctid under one snapshot, so ranges that cover every ctid give each
 // row once, whatever other sessions do meanwhile.
 func (c *conn) Split(ctx context.Context, stage *platforms.Stage, emit platforms.Emit) (bool, error) {
+	if take := platforms.TakeOf(ctx); take != nil {
+		handed, err := c.handOver(ctx, stage, take)
+		if handed || err != nil {
+			return handed, err
+		}
+	}
 	if len(c.helpers[stage]) == 0 {
 		return false, nil
 	}
@@ -111,7 +122,7 @@ func (c *conn) readPart(ctx context.Context, stage *platforms.Stage, condition s
 	computed := computedFields(stage.Root)
 	dialect.Validate = func(columns []sqlgen.Origin) string {
 		columns = lo.Filter(columns, func(o sqlgen.Origin, _ int) bool { return computed[o.Field] })
-		return strings.Join(lo.Compact([]string{condition, validate(columns)}), " AND ")
+		return both(condition, validate(columns))
 	}
 	statement, err := sqlgen.Generator{Platform: c.Platform, Dialect: &dialect}.Query(stage)
 	if err != nil {
@@ -119,6 +130,9 @@ func (c *conn) readPart(ctx context.Context, stage *platforms.Stage, condition s
 	}
 	return c.Query(ctx, statement, stage.Root.Columns(), emit)
 }
+
+// both joins two conditions, of which either may be empty.
+func both(a, b string) string { return strings.Join(lo.Compact([]string{a, b}), " AND ") }
 
 // computedFields returns the fields of a [soleScan] that the server does more with than to send them.
 func computedFields(root operators.Node) map[int]bool {

@@ -84,7 +84,7 @@ func TestASmallPoolServesEveryJobAndKeepsNothing(t *testing.T) {
 			},
 			func() { db.Fails("duplicate key", db.Write("items(id, name)", wayang.Append, "(3, 'c')")) },
 			func() {
-				db.Succeeds(db.Table("items").Select("id + 1 AS id", "name").Pin(platforms.Go).ToTable("db.items", wayang.Replace))
+				db.Succeeds(db.Table("items").Select("id + 1 AS id, name").Pin(platforms.Go).ToTable("db.items", wayang.Replace))
 			},
 			func() { db.Gives("SELECT sum(id) FROM items UNION ALL SELECT id FROM made ORDER BY 1", "7; 9") },
 			func() { db.Gives("SELECT count(*), min(v) FROM items, late", "150003,0.5") },

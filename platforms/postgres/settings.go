@@ -16,6 +16,7 @@ import (
 const (
 	oldestVersion = 14
 	mustCarryKey  = "wayang.must_carry"
+	settingsKey   = "wayang.settings" // the statements that make another transaction's settings the same
 	mustCarrySQL  = "NOT has_database_privilege(current_database(), 'TEMPORARY') " +
 		"OR current_setting('transaction_read_only')::boolean"
 )
@@ -60,8 +61,10 @@ func (p *platform) setUp(ctx context.Context, c *pgx.Conn) error {
 		return fmt.Errorf("the database's encoding is %s, and Wayang needs UTF8", encoding)
 	}
 	c.PgConn().CustomData()[mustCarryKey] = mustCarry
+	local := newPooler(p.urlSettings, applied)
+	c.PgConn().CustomData()[settingsKey] = local.settingsSQL
 	if isPooled || p.refusesSettings.Load() {
-		p.pooler.CompareAndSwap(nil, newPooler(p.urlSettings, applied))
+		p.pooler.CompareAndSwap(nil, local)
 	}
 	return nil
 }

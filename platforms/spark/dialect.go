@@ -19,6 +19,8 @@ import (
 
 // Every term has exactly Spark's type for its own, so that Spark's rules of promotion never apply.
 func newDialect() *sqlgen.Dialect {
+	scalars := lo.Assign(sqlgen.Standard(), choices(), numberFunctions(), textFunctions(), timeFunctions(), listFunctions())
+	joinKeys := lo.PickByKeys(scalars, []operators.Func{operators.Equal, operators.NotDistinct})
 	return &sqlgen.Dialect{
 		Quote:     quoteName,
 		Type:      typeName,
@@ -26,13 +28,13 @@ func newDialect() *sqlgen.Dialect {
 		Parameter: func(n int, _ *operators.Literal) string { return ":" + parameterName(n) },
 		Cast:      cast,
 		TryCast:   tryCast,
-		Functions: lo.Assign(sqlgen.Standard(), choices(), numberFunctions(), textFunctions(), timeFunctions(),
-			listFunctions(), aggregates(), windowFunctions()),
-		Equality: equality,
-		Ordering: equality,
-		SemiJoin: "LEFT SEMI JOIN",
-		AntiJoin: "LEFT ANTI JOIN",
-		Check:    check,
+		Functions: lo.Assign(computingAllOperands(scalars), aggregates(), windowFunctions()),
+		JoinKeys:  joinKeys,
+		Equality:  equality,
+		Ordering:  equality,
+		SemiJoin:  "LEFT SEMI JOIN",
+		AntiJoin:  "LEFT ANTI JOIN",
+		Check:     check,
 
 		AggregatesInSelectOnly: true,
 	}
@@ -55,9 +57,8 @@ func typeName(t operators.Type) (string, error) {
 	switch {
 	case t.Kind == operators.KindDecimal:
 		return t.String(), nil
-	case t.Kind == operators.KindList && t.Element().Kind != operators.KindInterval:
-		name, err := typeName(t.Element())
-		return "ARRAY<" + name + ">", err
+	case t.IsNested():
+		return nestedTypeName(t)
 	case typeNames[t.Kind] == "":
 		return "", errNotCarried(t)
 	default:

@@ -36,3 +36,9 @@ func FetchInPages(ctx context.Context, p platforms.Platform, sql string, bytes i
 	})
 	return got, err
 }
+
+// UsesTLS reports whether the connection for a URL is encrypted.
+func UsesTLS(url string) bool {
+	address, _, _, _ := parseURL(url)
+	return address.TLS != nil
+}

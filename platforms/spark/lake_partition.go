@@ -29,16 +29,20 @@ func partitionName(by lake.PartitionField, source string, from operators.Type) (
 
 // parsePartitionName is the inverse of [partitionName].
 func parsePartitionName(by lake.PartitionField, name string) (operators.Value, error) {
+	return parsePartitionValue(by.Type, name)
+}
+
+func parsePartitionValue(t operators.Type, name string) (operators.Value, error) {
 	switch {
 	case name == "__HIVE_DEFAULT_PARTITION__":
 		return nil, nil
-	case by.Type.Kind == operators.KindText || by.Type.Kind == operators.KindBytes:
+	case t.Kind == operators.KindText || t.Kind == operators.KindBytes:
 		value, err := hex.DecodeString(strings.TrimPrefix(name, "x"))
 		return string(value), err
-	case by.Type.IsInstant():
+	case t.IsInstant():
 		return strconv.ParseInt(name, 10, 64)
 	default:
-		return operators.ParseValue(by.Type, name)
+		return operators.ParseValue(t, name)
 	}
 }
 

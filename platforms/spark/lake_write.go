@@ -5,28 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/wayang/wayang/internal/storage/formats"
 	"github.com/wayang/wayang/internal/storage/lake"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
-	"github.com/wayang/wayang/platforms/spark/internal/connect"
 	"github.com/wayang/wayang/platforms/vector"
 )
-
-// rowsPerLakeFile keeps the files of a large partition to a size that an upsert can rewrite.
-const rowsPerLakeFile = "4000000"
 
 // lakeWrite is how the executors write the data files of an Iceberg or Delta table, which this process then commits.
 type lakeWrite struct {
 	*lake.Delegation
-	folder      string // as Spark names it
-	compression string
-	values      map[int]string // the SQL for each of the table's fields, by id
-	partitions  []string       // the SQL for the name of each partition folder
+	layout
 }
 
 // planLakeWrite returns the write, or the reason why Spark cannot make it. A trial is not ended.
@@ -42,7 +32,7 @@ func (p *platform) planLakeWrite(ctx context.Context, n *operators.Write, sink *
 	if err != nil {
 		return nil, err
 	}
-	w := &lakeWrite{Delegation: delegation, compression: cmp.Or(sink.Options.Compression, "snappy")}
+	w := &lakeWrite{Delegation: delegation, layout: layout{compression: cmp.Or(sink.Options.Compression, "snappy")}}
 	address, err := w.Folder.Address(w.Folder.Path)
 	if err == nil {
 		err = p.cluster.CheckVisible(address, n.Target.Name)
@@ -58,7 +48,7 @@ func (p *platform) planLakeWrite(ctx context.Context, n *operators.Write, sink *
 
 // settleValues finds the SQL for the table's fields and partitions, given the rows' fields and their names in Spark.
 func (w *lakeWrite) settleValues(given []operators.Field, named []operators.Column) error {
-	w.values = map[int]string{}
+	values := map[int]string{}
 	types := map[int]operators.Type{}
 	for _, field := range w.Fields() {
 		_, err := typeName(field.Type)
@@ -77,10 +67,13 @@ func (w *lakeWrite) settleValues(given []operators.Field, named []operators.Colu
 		default:
 			sql = quoteName(named[at].Name)
 		}
-		w.values[field.ID], types[field.ID] = castTo(sql, field.Type), field.Type
+		values[field.ID], types[field.ID] = castTo(sql, field.Type), field.Type
+	}
+	for _, field := range w.StoredFields() {
+		w.columns = append(w.columns, writtenColumn{name: field.StoredName(), sql: values[field.ID], id: field.ID})
 	}
 	for _, by := range w.Definition.Partitioning.Fields {
-		sql, err := partitionName(by, w.values[by.Source], types[by.Source])
+		sql, err := partitionName(by, values[by.Source], types[by.Source])
 		if err != nil {
 			return err
 		}
@@ -112,23 +105,11 @@ func (s *session) writeLake(
 }
 
 func (s *session) fillLake(ctx context.Context, n *operators.Write, w *lakeWrite, views scope, emit platforms.Emit) error {
-	input, err := s.queryOf(operators.Projection{Node: n.Input, Cols: n.Cols}, views)
-	if err != nil {
+	if err := w.Start(ctx); err != nil {
 		return err
 	}
-	relation, partitionBy, err := s.lakeRows(ctx, w, input)
+	written, err := s.writeFiles(ctx, n, views, &w.layout)
 	if err != nil {
-		return err
-	}
-	err = w.Start(ctx)
-	if err != nil {
-		return err
-	}
-	command := parquetWrite(relation, w.folder, w.compression)
-	command.PartitionBy, command.Options["maxRecordsPerFile"] = partitionBy, rowsPerLakeFile
-	written, err := s.writeCounted(ctx, command)
-	if err != nil {
-		time.Sleep(settleTime)
 		return err
 	}
 	rows, err := w.Collect(ctx, parsePartitionName)
@@ -139,44 +120,4 @@ func (s *session) fillLake(ctx context.Context, n *operators.Write, w *lakeWrite
 		return err
 	}
 	return emit(&vector.Batch{Len: int(rows)})
-}
-
-// lakeRows returns the columns of the files with their names and ids, and then those that name the partitions.
-func (s *session) lakeRows(
-	ctx context.Context, w *lakeWrite, input *connect.Relation,
-) (*connect.Relation, []string, error) {
-	fields := w.StoredFields()
-	var list, partitionBy []string
-	for i, field := range fields {
-		list = append(list, fmt.Sprintf("%s AS c%d", w.values[field.ID], i))
-	}
-	prefix := "p"
-	hasPrefix := func(f lake.Field) bool { return strings.HasPrefix(strings.ToLower(f.StoredName()), prefix) }
-	for slices.ContainsFunc(fields, hasPrefix) {
-		prefix += "p"
-	}
-	for i, sql := range w.partitions {
-		partitionBy = append(partitionBy, fmt.Sprint(prefix, i))
-		list = append(list, sql+" AS "+partitionBy[i])
-	}
-	relation := selecting(input, list...)
-	if len(partitionBy) > 0 { // otherwise each task would write a small file in every partition
-		named, err := s.define(ctx, view{}, relation)
-		if err != nil {
-			return nil, nil, err
-		}
-		relation = query(fmt.Sprintf("SELECT /*+ REBALANCE(%s) */ * FROM %s", strings.Join(partitionBy, ", "), named.Name))
-	}
-	relation = selecting(relation, partitionBy...)
-	for i, field := range fields {
-		alias := &connect.Expression_Alias{
-			Value: &connect.Expression{Text: &connect.Expression_Text{Sql: fmt.Sprintf("c%d", i)}},
-			Names: []string{field.StoredName()}, Metadata: new("{}"),
-		}
-		if field.ID > 0 {
-			alias.Metadata = new(fmt.Sprintf(`{"parquet.field.id": %d}`, field.ID))
-		}
-		relation.Project.Expressions = append(relation.Project.Expressions, &connect.Expression{Alias: alias})
-	}
-	return relation, partitionBy, nil
 }

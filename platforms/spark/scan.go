@@ -14,6 +14,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/wayang/wayang/internal/storage/files"
 	"github.com/wayang/wayang/internal/storage/lake"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
@@ -33,6 +34,9 @@ func (p *platform) scanStep(n *operators.Scan, readers []operators.Node) (*step,
 	}
 	if source, ok := n.Table.Handle.(*lake.Source); ok {
 		return p.lakeStep(n, source, readers)
+	}
+	if files.NeedsShare(n) {
+		return p.folderStep(n, readers)
 	}
 	found, err := p.cluster.Files(context.Background(), n)
 	if err != nil {
@@ -107,7 +111,13 @@ func storedValue(name string, t operators.Type) string {
 	if t.IsFloat() { // keeps filters from the files' statistics, which leave out NaN and tell -0 from 0
 		return quoteName(name) + " * " + castTo("1", t)
 	}
-	return quoteName(name)
+	test := hasBadText(quoteName(name), t)
+	if test == "" {
+		return quoteName(name)
+	}
+	// The name is in hexadecimal, where it needs no escapes.
+	message := fmt.Sprintf("CAST(X'%x' AS STRING)", failureMark+"22021 column "+name+": its text is not UTF-8")
+	return "CASE WHEN " + test + " THEN raise_error(" + message + ") ELSE " + quoteName(name) + " END"
 }
 
 // asCSV reads texts and casts them, which needs no format for dates or numbers.

@@ -22,6 +22,7 @@ type session struct {
 	mu    sync.Mutex
 	made  int              // how many views the job has had
 	views map[string]*keep // those that it still has; nil for one that keeps no rows
+	taken scope            // the inputs that the executors have fetched themselves
 	// spoiled says that the remote session may run or hold something unknown, and must end with the job.
 	spoiled bool
 }
@@ -55,7 +56,7 @@ func (s *session) run(
 		return nil, err
 	}
 	for i, input := range stage.Inputs {
-		if views[input], err = s.load(ctx, view{Columns: input.Cols, Ordered: input.Ordered}, inputs[i]); err != nil {
+		if views[input], err = s.receive(ctx, input, inputs[i]); err != nil {
 			return nil, err
 		}
 	}

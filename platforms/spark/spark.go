@@ -17,25 +17,26 @@ import (
 )
 
 type platform struct {
-	sql     sqlgen.Generator
-	cluster cluster.Config
-	pool    *pool
+	sql       sqlgen.Generator
+	cluster   cluster.Config
+	databases databases
+	pool      *pool
 }
 
 // Open returns the platform for a URL such as sc://host:15002?token=…&sees=s3://lake&cores=40. It makes no connection.
 func Open(name, url string) (platforms.Platform, error) {
-	address, config, err := parseURL(url)
+	address, config, reads, err := parseURL(url)
 	if err != nil {
 		return nil, err
 	}
 	generator := sqlgen.Generator{Platform: name, Dialect: newDialect()}
-	return &platform{sql: generator, cluster: config, pool: &pool{address: address}}, nil
+	return &platform{sql: generator, cluster: config, databases: reads, pool: &pool{address: address}}, nil
 }
 
 // Profile implements [platforms.Platform].
 func (p *platform) Profile() platforms.Profile {
 	profile := sqlgen.NewProfile(p.sql.Platform, "spark", p.cluster.Scale(maps.Clone(costs), costedCores))
-	profile.Cores = p.cluster.Cores
+	profile.Cores, profile.TakesFrom = p.cluster.Cores, p.databases.names
 	return profile
 }
 
@@ -64,7 +65,9 @@ func (p *platform) Begin(ctx context.Context, job platforms.Job) (platforms.Sess
 	if err != nil {
 		return nil, err
 	}
-	return &session{platform: p, remote: remote, memory: job.Memory, stages: len(job.Stages), views: map[string]*keep{}}, nil
+	return &session{
+		platform: p, remote: remote, memory: job.Memory, stages: len(job.Stages), views: map[string]*keep{}, taken: scope{},
+	}, nil
 }
 
 // Close implements [platforms.Platform].

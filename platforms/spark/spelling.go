@@ -23,11 +23,18 @@ const mostRepeatedBytes = 1000
 // expand is [sqlgen.Expand] for a text that repeats its one or two terms. Long or random ones become the arguments
 // of a lambda, which is slower, but keeps nested calls from growing exponentially.
 func expand(text string, terms ...sqlgen.Term) string {
-	unfit := func(t sqlgen.Term) bool { return len(t.SQL) > mostRepeatedBytes || strings.Contains(t.SQL, "rand()") }
-	if !slices.ContainsFunc(terms, unfit) {
+	if !slices.ContainsFunc(terms, func(t sqlgen.Term) bool { return isUnfitToRepeat(t.SQL) }) {
 		return sqlgen.Expand(text, terms...)
 	}
-	body := strings.NewReplacer("{0}", "x", "{1}", "y").Replace(text)
+	return lambda(strings.NewReplacer("{0}", "x", "{1}", "y").Replace(text), terms)
+}
+
+func isUnfitToRepeat(sql string) bool {
+	return len(sql) > mostRepeatedBytes || strings.Contains(sql, "rand()")
+}
+
+// lambda returns the value of SQL in which x and y stand for one or two terms.
+func lambda(body string, terms []sqlgen.Term) string {
 	if len(terms) == 1 {
 		return "transform(array(" + terms[0].Bare() + "), x -> " + body + ")[0]"
 	}
@@ -108,10 +115,9 @@ func in(c sqlgen.Call) (string, error) {
 
 func listFunctions() spellings {
 	return spellings{
-		"array":       typed(sqlgen.SameName),
-		"cardinality": sqlgen.Named("array_size"),
-		"subscript": repeating(
-			"CASE WHEN {1} BETWEEN 1 AND array_size({0}) THEN get({0}, CAST({1} - 1 AS INT)) END"),
+		"array":           typed(sqlgen.SameName),
+		"cardinality":     cardinality,
+		"subscript":       subscript,
 		"array_to_string": sqlgen.Named("array_join"),
 	}
 }

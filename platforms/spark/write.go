@@ -25,7 +25,7 @@ const (
 	tidyTime   = time.Minute
 )
 
-// checkWrite accepts one Parquet file, or a lake table, that the cluster sees.
+// checkWrite accepts a Parquet file, a folder of them or a lake table that the cluster sees.
 func (p *platform) checkWrite(n *operators.Write) error {
 	sink, err := files.LakeSink(context.Background(), n.Target)
 	if sink != nil {
@@ -34,19 +34,25 @@ func (p *platform) checkWrite(n *operators.Write) error {
 	if sink != nil || err != nil {
 		return err
 	}
+	if files.IsFolder(n.Target) {
+		_, err = p.planFolderWrite(context.Background(), n)
+		return err
+	}
 	address, compression, err := p.cluster.Target(n.Target)
 	if err == nil {
 		_, err = hadoopPath(address)
 	}
+	return cmp.Or(err, checkWrittenColumns(n), checkCompression(compression))
+}
+
+func checkWrittenColumns(n *operators.Write) error {
 	switch {
-	case err != nil:
-		return err
 	case len(n.Cols) == 0 || len(lo.FindDuplicatesBy(n.Cols, func(c operators.Column) string { return c.Name })) > 0:
 		return errors.New("a Parquet file needs columns, with names of their own")
 	case slices.ContainsFunc(n.Cols, func(c operators.Column) bool { return c.Name == "" || isUntyped(c.Type) }):
 		return errors.New("Spark writes no column that lacks a name or a type")
 	}
-	return cmp.Or(checkCompression(compression), checkColumns(n))
+	return checkColumns(n)
 }
 
 func checkCompression(compression string) error {
@@ -57,7 +63,7 @@ func checkCompression(compression string) error {
 }
 
 func isUntyped(t operators.Type) bool {
-	return t.Kind == operators.KindNull || t.Kind == operators.KindList && isUntyped(t.Element())
+	return t.Contains(func(part operators.Type) bool { return part.Kind == operators.KindNull })
 }
 
 // write has the executors encode the rows, each its share, and joins their files into the pending target.
@@ -70,6 +76,9 @@ func (s *session) write(
 	}
 	if sink != nil {
 		return s.writeLake(ctx, n, sink, views, emit)
+	}
+	if files.IsFolder(n.Target) {
+		return s.writeFolder(ctx, n, views, emit)
 	}
 	parts, err := n.Target.Handle.(platforms.FileSink).OpenParts(ctx)
 	if err != nil {

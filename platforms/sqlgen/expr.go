@@ -38,13 +38,16 @@ func (s scope) expr(e operators.Expr) Term {
 	case *operators.Case:
 		return s.caseOf(e)
 	case *operators.Cast:
-		return s.cast(e)
+		term := s.cast(e)
+		term.mayFail = term.mayFail || operators.MayFail(e)
+		return term
 	case *operators.Call:
 		term := s.spell(s.Functions[e.Func], Call{Func: e.Func, Args: s.operands(e), Result: e.Result})
 		if len(e.Args) == 0 && operators.Volatile(e) {
 			term.traits = traits{volatile: true}
 		}
 		term.foldable = term.foldable || s.mayFold(e)
+		term.mayFail = term.mayFail || operators.MayFail(e)
 		return term
 	default:
 		s.fail(errors.New("a subquery must be turned into a join first"))

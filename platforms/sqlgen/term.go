@@ -32,6 +32,7 @@ type traits struct {
 	constant   bool // it reads no column
 	foldable   bool // the engine may find it constant, once it has merged subqueries
 	volatile   bool
+	mayFail    bool
 	aggregated bool // it holds an aggregate function
 }
 
@@ -50,6 +51,9 @@ func (t Term) With(sql string) Term {
 
 // MayBeConstant reports whether the engine's planner might reduce the term to a constant.
 func (t Term) MayBeConstant() bool { return t.foldable }
+
+// MayFail reports whether computing the term can be an error.
+func (t Term) MayFail() bool { return t.mayFail }
 
 // Bare returns the SQL without the parentheses that an operand needs.
 func (t Term) Bare() string { return t.bare }
@@ -72,6 +76,7 @@ func traitsOf(operands []Term) traits {
 	for _, t := range operands {
 		all.constant = all.constant && t.constant
 		all.foldable = all.foldable && t.foldable
+		all.mayFail = all.mayFail || t.mayFail
 		all.volatile = all.volatile || t.volatile
 		all.aggregated = all.aggregated || t.aggregated
 	}

@@ -46,6 +46,7 @@ func (r *round) run(ctx context.Context) (err error) {
 		return err
 	}
 	limitBacklogs(r.stages)
+	offerTakes(r.stages)
 	err = r.runStages(ctx)
 	var writes []write
 	for _, s := range r.stages {

@@ -24,7 +24,8 @@ type stage struct {
 	sources []*stage
 	in      []*queue
 	out     *exchange
-	spool   platforms.Emit // takes the rows, if the stage is a checkpoint's
+	spool   platforms.Emit  // takes the rows, if the stage is a checkpoint's
+	take    *platforms.Take // not nil if its consumer can fetch the rows itself
 	writes  []write
 
 	rows, bytes    atomic.Int64
@@ -83,7 +84,7 @@ func (s *stage) compute(ctx context.Context) error {
 	for i, input := range s.in {
 		readers[i] = input
 	}
-	pending, err := s.session.Run(ctx, &s.Stage.Stage, readers, emit)
+	pending, err := s.session.Run(s.withTake(ctx), &s.Stage.Stage, readers, emit)
 	err = s.verifyFiles(ctx, err)
 	s.complete.Store(err == nil && ctx.Err() == nil)
 	if root, ok := s.Root.(*operators.Write); ok && pending != nil {

@@ -41,6 +41,18 @@ func (s *sink) ParquetFile() (address, compression string, err error) {
 
 // PortableFiles implements [platforms.FileSource].
 func (s *source) PortableFiles(ctx context.Context, fields []int) (*platforms.PortableFiles, error) {
+	for _, field := range fields {
+		if key := s.Partitions[field]; key != nil {
+			return nil, fmt.Errorf("the column %q comes from the names of folders", key.Name)
+		}
+		if s.Fields[field].Type.IsNested() {
+			return nil, fmt.Errorf("the column %q is nested", s.Fields[field].Name)
+		}
+	}
+	return s.portableFiles(ctx, fields)
+}
+
+func (s *source) portableFiles(ctx context.Context, fields []int) (*platforms.PortableFiles, error) {
 	if s.HasDeletedRows() {
 		return nil, errors.New("the files hold rows that were deleted")
 	}
@@ -50,11 +62,6 @@ func (s *source) PortableFiles(ctx context.Context, fields []int) (*platforms.Po
 	dataset, ok := s.Dataset.(formats.Portable)
 	if !ok {
 		return nil, errors.New("the files are neither Parquet nor CSV")
-	}
-	for _, field := range fields {
-		if key := s.Partitions[field]; key != nil {
-			return nil, fmt.Errorf("the column %q comes from the names of folders", key.Name)
-		}
 	}
 	portable := &platforms.PortableFiles{Paths: make([]string, len(s.Files)), Fields: s.Dataset.Fields()}
 	var err error

@@ -187,19 +187,37 @@ func (c *commit) keyTypes() map[string]operators.Type {
 }
 
 func (c *commit) Add(ctx context.Context, partition []operators.Value, fields []operators.Field) (table.RowWriter, error) {
+	folder, model, err := c.placeOf(ctx, partition)
+	if err != nil {
+		return nil, err
+	}
+	return c.addFiles(ctx, folder, model, fields)
+}
+
+// Adopt implements [table.Adopter].
+func (c *commit) Adopt(ctx context.Context, partition []operators.Value, file platforms.StoreEntry) error {
+	folder, model, err := c.placeOf(ctx, partition)
+	if err != nil {
+		return err
+	}
+	staged, err := c.StageFrom(ctx, file, c.nextPath(folder), model)
+	if staged != nil {
+		c.note(staged)
+	}
+	return err
+}
+
+// placeOf returns the folder for a partition's new files, and a file whose permissions they take, if there is one.
+func (c *commit) placeOf(ctx context.Context, partition []operators.Value) (folder, model string, err error) {
 	folders, err := c.foldersOf(ctx, partition)
 	if err != nil {
-		return nil, err
+		return "", "", err
 	}
 	files, err := c.unchangedFiles(ctx, folders[0])
-	if err != nil {
-		return nil, err
-	}
-	model := ""
 	if len(files) > 0 {
 		model = files[len(files)-1].Path
 	}
-	return c.addFiles(ctx, folders[0], model, fields)
+	return folders[0], model, err
 }
 
 func (c *commit) AddBeside(ctx context.Context, file table.File, fields []operators.Field) (table.RowWriter, error) {
@@ -218,19 +236,28 @@ func (c *commit) addFiles(ctx context.Context, folder, model string, fields []op
 
 // addFile starts a file with the owner, group and mode of the file model.
 func (c *commit) addFile(ctx context.Context, folder, model string, fields []operators.Field) (table.RowWriter, error) {
-	extension := c.change.Type.Extension(c.change.Options.Compression)
-	c.filesMu.Lock()
-	name := fmt.Sprintf("%s%s-%05d%s", dataPrefix, c.lock.id, c.filesIn[folder], extension)
-	c.filesIn[folder]++
-	c.filesMu.Unlock()
-	staged, err := c.StageLike(ctx, path.Join(folder, name), model)
+	staged, err := c.StageLike(ctx, c.nextPath(folder), model)
 	if err != nil {
 		return nil, err
 	}
-	c.filesMu.Lock()
-	c.added = append(c.added, staged)
-	c.filesMu.Unlock()
+	c.note(staged)
 	return table.NewFileWriter(ctx, staged, c.change.Type, fields, c.change.Options)
+}
+
+// nextPath names a new file in a folder.
+func (c *commit) nextPath(folder string) string {
+	extension := c.change.Type.Extension(c.change.Options.Compression)
+	c.filesMu.Lock()
+	defer c.filesMu.Unlock()
+	name := fmt.Sprintf("%s%s-%05d%s", dataPrefix, c.lock.id, c.filesIn[folder], extension)
+	c.filesIn[folder]++
+	return path.Join(folder, name)
+}
+
+func (c *commit) note(added *place.Staged) {
+	c.filesMu.Lock()
+	defer c.filesMu.Unlock()
+	c.added = append(c.added, added)
 }
 
 // unchangedFiles returns the data files of a folder. If the job read that folder, a write that is no append may undo

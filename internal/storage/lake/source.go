@@ -166,6 +166,8 @@ func (s *Source) PortableFiles(ctx context.Context, fields []int) (*platforms.Po
 		return nil, errors.New("the files hold rows that were deleted")
 	case slices.ContainsFunc(files, func(file *File) bool { return len(file.Partition) > 0 }):
 		return nil, errors.New("the table is partitioned") // a reader of all its files would not prune them
+	case slices.ContainsFunc(fields, func(at int) bool { return s.Snapshot.Fields[at].Type.IsNested() }):
+		return nil, errors.New("a column is nested")
 	}
 	portable := &platforms.PortableFiles{Fields: formats.FieldsOf(s.Snapshot.Fields)}
 	for _, file := range files {

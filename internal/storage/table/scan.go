@@ -17,17 +17,22 @@ func (s *Snapshot) Scan(ctx context.Context, request platforms.ScanRequest) (pla
 	for _, warning := range s.Warnings {
 		platforms.Warn(ctx, warning)
 	}
-	var files []int
-	for i := range s.Files {
-		excluded := slices.ContainsFunc(request.Bounds, func(b platforms.Bound) bool { return s.excludes(i, b) })
-		if !excluded && !s.Files[i].leftOut {
-			files = append(files, i)
-		}
-	}
+	files := s.FilesWithin(request.Bounds)
 	if s.HasDeletedRows() {
 		return &deletingScanner{snapshot: s, files: files, fields: request.Fields}, nil
 	}
 	return s.scanStored(ctx, files, request)
+}
+
+// FilesWithin returns the positions of the files whose partitions may have rows within some bounds.
+func (s *Snapshot) FilesWithin(limits []platforms.Bound) (files []int) {
+	for i := range s.Files {
+		excluded := slices.ContainsFunc(limits, func(b platforms.Bound) bool { return s.excludes(i, b) })
+		if !excluded && !s.Files[i].leftOut {
+			files = append(files, i)
+		}
+	}
+	return files
 }
 
 // scanStored reads some of the files, with their deleted rows.

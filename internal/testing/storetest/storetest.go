@@ -54,7 +54,7 @@ func (s Server) Run(t *testing.T) {
 		"version": checkVersion, "conditions": checkConditions, "race": checkRace,
 		"uploads": checkUploads, "modes": s.checkModes, "writers": s.checkWriters,
 		"formats": s.checkFormats, "partitions": s.checkPartitions,
-		"failed job": s.checkFailedJob,
+		"failed job": s.checkFailedJob, "adoption": checkAdoption,
 	} {
 		t.Run(name, func(t *testing.T) { check(fixture{t, store, "test-" + rand.Text()}) })
 	}

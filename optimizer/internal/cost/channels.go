@@ -91,6 +91,9 @@ func (m *Moves) Between(from, to *Site) float64 {
 	if from == to {
 		return 0
 	}
+	if slices.Contains(to.TakesFrom, from.Name) { // the rows need no load from this process
+		return m.Fetch(from) + m.Hold(to)
+	}
 	return m.Fetch(from) + m.path(stream, to.channel)
 }
 

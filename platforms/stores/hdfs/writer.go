@@ -51,6 +51,27 @@ func (s *store) CreateLike(ctx context.Context, name, model string) (platforms.S
 	return w, nil
 }
 
+// Adopt stages a file by renaming another.
+func (s *store) Adopt(ctx context.Context, from platforms.StoreEntry, name, model string) (platforms.StoreWriter, error) {
+	w := &writer{store: s, ctx: ctx, hidden: "/" + from.Path, target: "/" + name}
+	old, err := s.describeModel(model)
+	if old != nil {
+		err = w.copyPermissions(old)
+	}
+	if err == nil {
+		err = w.makeFolders()
+	}
+	w.hidden = platforms.StagingName(w.target)
+	if err == nil {
+		err = s.client.Rename("/"+from.Path, w.hidden)
+	}
+	if err != nil {
+		w.removeFolders()
+		return nil, cause(err)
+	}
+	return w, nil
+}
+
 // describeModel returns nil if there is no such file.
 func (s *store) describeModel(name string) (*hdfs.FileInfo, error) {
 	if name == "" {
@@ -90,13 +111,7 @@ func (w *writer) create(old *hdfs.FileInfo) error {
 	if old != nil {
 		mode = 0o600 // until it has the old file's group
 	}
-	for folder := path.Dir(w.target); folder != "/"; folder = path.Dir(folder) {
-		if _, err := w.client.Stat(folder); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		w.folders = append(w.folders, folder)
-	}
-	if err := w.client.MkdirAll(path.Dir(w.target), 0o755); err != nil {
+	if err := w.makeFolders(); err != nil {
 		return err
 	}
 	defaults, err := w.client.ServerDefaults()
@@ -104,6 +119,16 @@ func (w *writer) create(old *hdfs.FileInfo) error {
 		w.file, err = w.client.CreateFile(w.hidden, defaults.Replication, defaults.BlockSize, mode)
 	}
 	return err
+}
+
+func (w *writer) makeFolders() error {
+	for folder := path.Dir(w.target); folder != "/"; folder = path.Dir(folder) {
+		if _, err := w.client.Stat(folder); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		w.folders = append(w.folders, folder)
+	}
+	return w.client.MkdirAll(path.Dir(w.target), 0o755)
 }
 
 func (w *writer) Write(p []byte) (int, error) {
@@ -117,6 +142,9 @@ func (w *writer) Write(p []byte) (int, error) {
 
 // Prepare waits until the name node has heard of the last block, before which the file's length is wrong.
 func (w *writer) Prepare(ctx context.Context) error {
+	if w.file == nil { // it was adopted
+		return nil
+	}
 	file, deadline := w.file, time.Now().Add(nameNodeTime)
 	for w.file = nil; ; time.Sleep(replicationPause) {
 		if err := file.Close(); !hdfs.IsErrReplicating(err) || ctx.Err() != nil || time.Now().After(deadline) {

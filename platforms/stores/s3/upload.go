@@ -6,6 +6,7 @@ import (
 	"crypto/md5"
 	"encoding/base64"
 	"errors"
+	"net/url"
 	"strings"
 	"sync"
 
@@ -28,6 +29,14 @@ type upload struct {
 }
 
 func (s *service) Create(ctx context.Context, key string) (platforms.ConditionalWriter, error) {
+	started, err := s.startUpload(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	return objects.NewPartWriter(ctx, started), nil
+}
+
+func (s *service) startUpload(ctx context.Context, key string) (*upload, error) {
 	input := &s3.CreateMultipartUploadInput{Bucket: &s.bucket, Key: &key}
 	if s.kmsKey != "" {
 		input.ServerSideEncryption, input.SSEKMSKeyId = types.ServerSideEncryptionAwsKms, &s.kmsKey
@@ -38,7 +47,33 @@ func (s *service) Create(ctx context.Context, key string) (platforms.Conditional
 	if err != nil {
 		return nil, err
 	}
-	return objects.NewPartWriter(ctx, &upload{service: s, key: key, id: started.UploadId, tags: map[int]*string{}}), nil
+	return &upload{service: s, key: key, id: started.UploadId, tags: map[int]*string{}}, nil
+}
+
+// Copy implements [objects.CopyService].
+func (s *service) Copy(ctx context.Context, from, key string) (platforms.ConditionalWriter, error) {
+	started, err := s.startUpload(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	return objects.NewPartWriter(ctx, copying{started, from}), nil
+}
+
+// copying is an upload whose one part the server takes from another object, of up to 5 GB.
+type copying struct {
+	*upload
+	from string
+}
+
+func (c copying) Send(ctx context.Context, _ int, _ []byte) error {
+	source := strings.NewReplacer("%2F", "/", "+", "%20").Replace(url.QueryEscape(c.bucket + "/" + c.from))
+	part, err := c.client.UploadPartCopy(ctx, &s3.UploadPartCopyInput{
+		Bucket: &c.bucket, Key: &c.key, UploadId: c.id, PartNumber: new(int32(1)), CopySource: &source,
+	})
+	if err == nil {
+		c.tags[0] = part.CopyPartResult.ETag
+	}
+	return err
 }
 
 func (u *upload) Send(ctx context.Context, number int, data []byte) error {

@@ -28,13 +28,9 @@ func NewJoiner(w io.Writer) *Joiner { return &Joiner{w: w, buffer: make([]byte, 
 
 // Append adds a file's rows, and returns how many they are.
 func (j *Joiner) Append(ctx context.Context, source formats.File) (int64, error) {
-	encoded, err := footerBytes(ctx, source)
+	footer, end, err := decodeFooter(ctx, source)
 	if err != nil {
 		return 0, err
-	}
-	footer, end := new(format.FileMetaData), source.Size-trailerBytes-int64(len(encoded))
-	if err := thrift.Unmarshal(new(thrift.CompactProtocol), encoded, footer); err != nil {
-		return 0, corrupt("%w", err)
 	}
 	file, err := source.Open(ctx)
 	if err != nil {
@@ -58,6 +54,28 @@ func (j *Joiner) Append(ctx context.Context, source formats.File) (int64, error)
 		err = io.ErrUnexpectedEOF
 	}
 	return rows, err
+}
+
+// CountRows returns how many rows a file's footer says that it has.
+func CountRows(ctx context.Context, source formats.File) (int64, error) {
+	footer, _, err := decodeFooter(ctx, source)
+	if err != nil {
+		return 0, err
+	}
+	return footer.NumRows, nil
+}
+
+// decodeFooter also returns the offset at which the footer starts.
+func decodeFooter(ctx context.Context, source formats.File) (*format.FileMetaData, int64, error) {
+	encoded, err := footerBytes(ctx, source)
+	if err != nil {
+		return nil, 0, err
+	}
+	footer := new(format.FileMetaData)
+	if err := thrift.Unmarshal(new(thrift.CompactProtocol), encoded, footer); err != nil {
+		return nil, 0, corrupt("%w", err)
+	}
+	return footer, source.Size - trailerBytes - int64(len(encoded)), nil
 }
 
 // moveGroup adjusts a row group's offsets. It forgets the page indexes, which hold offsets of their own.

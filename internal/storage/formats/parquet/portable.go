@@ -22,12 +22,27 @@ func (d *dataset) Layout(_ context.Context, fields []int) (formats.Layout, error
 		for _, at := range fields {
 			field, stored := d.fields[at], f.columns[at]
 			if stored == nil || stored.name != field.Name || !stored.typ.Equal(field.Type) ||
-				names[strings.ToLower(field.Name)] > 1 || stored.leaf == nil || !stored.leaf.portable {
+				names[strings.ToLower(field.Name)] > 1 || !stored.isPortable() {
 				return formats.Layout{}, fmt.Errorf("%s does not hold %q plainly as %s", f.Name, field.Name, field.Type)
 			}
 		}
 	}
 	return formats.Layout{}, nil
+}
+
+// isPortable reports whether every reader takes the same values from a column.
+func (n *node) isPortable() bool {
+	if len(n.children) == 0 {
+		return n.leaf != nil && n.leaf.portable
+	}
+	names := n.childNames()
+	for _, child := range n.children {
+		mayBeRenamed := lo.Contains(names, child.name+"_1") // as the second member of one name is
+		if mayBeRenamed || !child.isPortable() {
+			return false
+		}
+	}
+	return true
 }
 
 func hasRareCodec(c chunk) bool { return c.codec == format.Brotli || c.codec == format.Lz4 }

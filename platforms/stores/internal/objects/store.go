@@ -47,6 +47,12 @@ type UploadService interface {
 	DropUploads(ctx context.Context, prefix string, dead func(key string) bool) error
 }
 
+// CopyService is a [Service] whose server can copy an object.
+type CopyService interface {
+	// Copy is [Service.Create] for an object that gets the bytes of another when it is prepared.
+	Copy(ctx context.Context, from, key string) (platforms.ConditionalWriter, error)
+}
+
 // Page is a part of a listing.
 type Page struct {
 	Objects  []platforms.StoreEntry
@@ -193,6 +199,23 @@ func (s *store) Create(ctx context.Context, path string) (platforms.StoreWriter,
 		return nil, s.explainWrite(err)
 	}
 	return explainedWriter{writer, s, path}, nil
+}
+
+// Adopt stages a copy that the server makes.
+func (s *store) Adopt(ctx context.Context, from platforms.StoreEntry, path, _ string) (platforms.StoreWriter, error) {
+	service, ok := s.service.(CopyService)
+	if !ok {
+		return nil, errors.ErrUnsupported
+	}
+	started, err := service.Copy(ctx, from.Path, path)
+	if err != nil {
+		return nil, s.explainWrite(err)
+	}
+	writer := explainedWriter{started, s, path}
+	if err := writer.Prepare(ctx); err != nil {
+		return nil, errors.Join(err, writer.Abort(context.WithoutCancel(ctx)))
+	}
+	return writer, nil
 }
 
 func (s *store) Remove(ctx context.Context, path string) error {
