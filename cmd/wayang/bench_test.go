@@ -141,10 +141,16 @@ func TestBenchTPCH(t *testing.T) {
 		if testing.Short() {
 			queries, count = "q05", 1
 		}
-		report := benchReport(t, "placement", "--data", data, database, "--repeats=0", "--cutoff=0", "--run=/"+queries)
+		report := benchReport(t, "placement", "--data", data, database, "--repeats=0", "--cutoff=0",
+			"--run=(facts.*|/postgres)/"+queries+"|/q03")
 		for _, rival := range []string{"on-go", "on-postgres", "pinned", "duckdb"} {
-			wantChecked(t, report, 3*count, rival)
+			wantChecked(t, report, 3*count+8, rival)
 		}
+		own := t.TempDir()
+		if err := os.WriteFile(filepath.Join(own, "a.sql"), []byte("SELECT count(*) FROM lineitem, region"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		wantChecked(t, benchReport(t, "placement", "--data", data, database, "--queries", own, "--repeats=0", "--cutoff=0"), 1, "pinned")
 	})
 	t.Run("jdbc", func(t *testing.T) {
 		report := benchReport(t, "jdbc", "--data", data, database, "--repeats=0")

@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/goccy/go-yaml"
@@ -28,6 +29,10 @@ func placementSuite() Suite {
 }
 
 func placementCases(ctx context.Context, env *Env) ([]Case, error) {
+	env.cleanUp = env.dropCopies
+	if env.Queries != "" {
+		return placementsOfQueries(ctx, env)
+	}
 	datasets, err := tpchDatasets(ctx, env)
 	if err != nil {
 		return nil, err
@@ -35,19 +40,21 @@ func placementCases(ctx context.Context, env *Env) ([]Case, error) {
 	clusters := lo.Filter(env.Platforms, func(p Platform, _ int) bool { return p.isCluster() })
 	var cases []Case
 	for _, data := range datasets {
-		var layouts []layout
-		if len(clusters) > 0 {
-			layouts = append(layouts, allInFiles)
-		}
+		var spreads []spread
 		if data.database != nil {
-			layouts = append(layouts, factsInPostgres, factsInFiles, allInPostgres)
+			if spreads, err = tpchSpreads(ctx, env, data); err != nil {
+				return nil, err
+			}
 		}
-		if layouts == nil {
+		if len(clusters) > 0 {
+			spreads = slices.Insert(spreads, 0, spread{layout: allInFiles})
+		}
+		if spreads == nil {
 			return nil, errors.New("each --data folder needs as a --platform a cluster, or a PostgreSQL with the " +
 				"same tables, which wayang bench load makes")
 		}
-		for _, l := range layouts {
-			more, err := placementsIn(env, data, l, clusters)
+		for _, s := range spreads {
+			more, err := placementsIn(env, data, s, clusters, tpchQueries())
 			if err != nil {
 				return nil, err
 			}
@@ -57,49 +64,73 @@ func placementCases(ctx context.Context, env *Env) ([]Case, error) {
 	return cases, nil
 }
 
-func placementsIn(env *Env, data tpchData, l layout, clusters []Platform) ([]Case, error) {
-	flags, err := data.flags(env, l)
+// placementsOfQueries returns the cases for the queries of a folder, such as TPC-DS's.
+func placementsOfQueries(ctx context.Context, env *Env) ([]Case, error) {
+	clusters, databases := lo.FilterReject(env.Platforms, func(p Platform, _ int) bool { return p.isCluster() })
+	if len(env.Data) != 1 || len(databases) != 1 {
+		return nil, errors.New("--queries needs one --data folder, and one PostgreSQL --platform in which it may create a schema")
+	}
+	queries, err := readQueries(os.DirFS(env.Queries))
 	if err != nil {
 		return nil, err
 	}
+	data, s, err := largeInPostgres(ctx, env, env.Data[0], databases[0])
+	if err != nil {
+		return nil, err
+	}
+	return placementsIn(env, data, s, clusters, queries)
+}
+
+func placementsIn(env *Env, data tpchData, s spread, clusters []Platform, queries []query) ([]Case, error) {
+	dir, err := data.folderOf(env, s.layout)
+	if err != nil {
+		return nil, err
+	}
+	flags := []string{"--data=" + dir}
 	type forced struct{ name, flag string }
 	rivals := []forced{{"on-go", "--on=go"}}
-	if l.name != allInFiles.name {
-		pins, err := writePins(env.Scratch, data.database.Name)
+	for _, database := range s.databases {
+		engine, _, _ := strings.Cut(strings.Replace(database.URL, "postgresql", "postgres", 1), ":")
+		flags = append(flags, database.flag())
+		rivals = append(rivals, forced{"on-" + engine, "--on=" + database.Name})
+	}
+	if len(s.databases) > 0 {
+		pins, err := writePins(env.Scratch, s.databases)
 		if err != nil {
 			return nil, err
 		}
-		rivals = append(rivals, forced{"on-postgres", "--on=" + data.database.Name},
-			forced{"pinned", "--config=" + pins})
+		rivals = append(rivals, forced{"pinned", "--config=" + pins})
 	}
 	for _, cluster := range clusters {
 		flags = append(flags, cluster.flag())
 		rivals = append(rivals, forced{"on-" + cluster.Name, "--on=" + cluster.Name})
 	}
 	var cases []Case
-	for _, q := range tpchQueries() {
-		contenders := []Contender{q.wayang(env, "chosen", flags)}
+	prepared := s.preparing()
+	for _, q := range queries {
+		contenders := []Contender{prepared(q.wayang(env, "chosen", flags))}
 		for _, rival := range rivals {
 			contenders = append(contenders, q.wayang(env, rival.name, flags, rival.flag).As(Rival))
 		}
 		contenders = append(contenders, q.duckDB(env, data.paths).As(Witness))
-		if l.name == factsInPostgres.name && q.name == "q05" {
+		if s.name == factsInPostgres.name && q.name == "q05" {
 			contenders = append(contenders, exportThenDuckDB(env, data, q))
 		}
-		cases = append(cases, Case{Name: path.Join(data.name, l.name, q.name), Contenders: installed(contenders...)})
+		cases = append(cases, Case{Name: path.Join(data.name, s.name, q.name), Contenders: installed(contenders...)})
 	}
 	return cases, nil
 }
 
-// writePins writes a configuration under which the database filters rows and picks columns, and does nothing else.
-func writePins(dir, database string) (file string, err error) {
+// writePins writes a configuration under which some databases filter rows and pick columns, and do nothing else.
+func writePins(dir string, databases []Platform) (file string, err error) {
 	const forbidding = 1e13
 	costs := platforms.Costs{platforms.FilterWork: {}, platforms.ProjectWork: {PerValue: forbidding}}
 	allowed := []platforms.Work{platforms.Startup, platforms.ScanWork, platforms.FetchWork, platforms.FilterWork, platforms.ProjectWork}
 	for _, work := range lo.Without(platforms.Works(), allowed...) {
 		costs[work] = platforms.Rate{Fixed: forbidding}
 	}
-	text, err := yaml.Marshal(map[string]any{"costs": map[string]any{database: costs}})
+	byName := lo.SliceToMap(databases, func(p Platform) (string, platforms.Costs) { return p.Name, costs })
+	text, err := yaml.Marshal(map[string]any{"costs": byName})
 	if err != nil {
 		return "", err
 	}

@@ -75,8 +75,9 @@ type Env struct {
 	Psql       string     // empty if it is not installed
 	Scratch    string     // a folder that is removed after the run
 
-	module  duckDBModule
-	cleanUp func(context.Context) error // removes what a suite has made outside Scratch; may be nil
+	module   duckDBModule
+	copiesIn []Platform                  // the databases in which the placement suite has made its schema
+	cleanUp  func(context.Context) error // removes what a suite has made outside Scratch; may be nil
 }
 
 // Platform is a platform as the command line gives it.

@@ -108,14 +108,23 @@ var (
 
 // flags returns the flags by which wayang finds each table where a layout has it. A file hides the database's table.
 func (d tpchData) flags(env *Env, l layout) ([]string, error) {
-	if len(l.inFiles) == len(tpchTables) {
-		return []string{"--data=" + d.dir}, nil
+	dir, err := d.folderOf(env, l)
+	if dir == d.dir {
+		return []string{"--data=" + dir}, nil
+	}
+	return []string{"--data=" + dir, d.database.flag()}, err
+}
+
+// folderOf returns a folder of the tables that a layout has in files.
+func (d tpchData) folderOf(env *Env, l layout) (string, error) {
+	if l.name == allInFiles.name {
+		return d.dir, nil
 	}
 	dir, err := os.MkdirTemp(env.Scratch, l.name)
 	for _, table := range l.inFiles {
 		err = cmp.Or(err, os.Symlink(d.paths[table], filepath.Join(dir, filepath.Base(d.paths[table]))))
 	}
-	return []string{"--data=" + dir, d.database.flag()}, err
+	return dir, err
 }
 
 func tpchQueries() []query {
