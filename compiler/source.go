@@ -16,16 +16,6 @@ type Dialect interface {
 	DialectName() string
 }
 
-type spelling string
-
-func (s spelling) DialectName() string { return string(s) }
-
-// The spellings of Wayang's SQL that MySQL's clients rely on.
-const (
-	MySQL                spelling = "MySQL"
-	MySQLWithBackslashes spelling = "MySQL with backslashes"
-)
-
 // Source is text to compile, and where it came from.
 type Source struct {
 	Text string

@@ -144,7 +144,7 @@ func randomStatement(random *rand.Rand, views []string) (statement string, succe
 	statement = strings.ReplaceAll(pick(
 		"SELECT id FROM @ v WHERE % > 5", "SELECT count(*) FROM @ v WHERE v.id < 3 AND % > 5", "SELECT max(%) > 0 FROM @ v",
 		"SELECT v.id FROM @ v, db.prices p WHERE % = p.price", "SELECT v.id FROM @ v JOIN @ w ON % = w.id",
-		"SELECT p.id FROM db.prices p LEFT JOIN @ v ON % = p.price", "SELECT count(*) FROM @ v GROUP BY % HAVING % > 0",
+		"SELECT p.id FROM db.prices p LEFT JOIN @ v ON % = p.price", "SELECT count(*) FROM @ v GROUP BY % HAVING min(%) > 0",
 		"SELECT id FROM db.prices p WHERE EXISTS (SELECT 1 FROM @ v WHERE % = p.price)",
 		"SELECT id FROM db.prices WHERE price IN (SELECT % FROM @ v)", "SELECT id FROM @ v ORDER BY %, id LIMIT 1",
 		"SELECT (SELECT count(*) FROM @ v WHERE % > p.id) FROM db.prices p",

@@ -59,36 +59,46 @@ func TestMySQLStatements(t *testing.T) {
 	f := newFixture(t, jdbc.Config{}, wayang.WithOpener(sqlite.Open, "sqlite"))
 	lo.Must0(f.wayang.Connect("shop", "sqlite:"+t.TempDir()+"/shop.db"))
 	lo.Must0(f.wayang.SQL("SELECT 'oolong' AS name, 1 AS price").ToTable("shop.teas", wayang.Create).Run(t.Context()))
+	for name, query := range map[string]string{"far": "SELECT DATE '10000-01-01'", "failing": failing, "slow": slow} {
+		f.wayang.AddView(name, query)
+	}
 	db := f.openMySQL(f.listenMySQL())
 	for _, test := range [][2]string{
 		{"SHOW DATABASES", "[[fs] [shop]]"},
 		{"show full tables like 'te%';", "[[teas BASE TABLE]]"},
 		{"DESCRIBE `fs`.`teas`", "[[id bigint YES  <nil> ] [name text YES  <nil> ] [price decimal("},
-		{"SHOW VARIABLES WHERE Variable_name = 'sql_mode'", "[[sql_mode ANSI_QUOTES,NO_BACKSLASH_ESCAPES"},
+		{"SHOW VARIABLES WHERE Variable_name = 'sql_mode'", "[[sql_mode ONLY_FULL_GROUP_BY,STRICT"},
 		{"SHOW WARNINGS", "[]"},
-		{"/* hello */ SELECT @@session.time_zone, database(), '@@x`' LIMIT 1", "[[+00:00 fs @@x`]]"},
-		{"SELECT `name` FROM `teas` ORDER BY \"id\" LIMIT 1, 1", `[[it's \ 茶]]`},
-		{"SELECT table_schema, count(*) FROM information_schema.COLUMNS GROUP BY 1 ORDER BY 1", "[[fs 4] [shop 2]]"},
-		{"WITH t AS (SELECT * FROM information_schema.tables) SELECT table_name FROM t WHERE table_type = 'VIEW'", "[[cheap]]"},
+		{"/* hello */ SELECT @@session.time_zone, database(), '@@x`' LIMIT 1", "[[SYSTEM fs @@x`]]"},
+		{"SELECT `name` FROM `teas` ORDER BY id LIMIT 1, 1", `[[it's \ 茶]]`},
+		{"SELECT table_schema, count(*) FROM information_schema.COLUMNS GROUP BY 1 ORDER BY 1", "[[fs 7] [shop 2]]"},
+		{"WITH t AS (SELECT * FROM information_schema.tables) SELECT table_name FROM t WHERE table_type = 'VIEW' AND table_name < 'd'", "[[cheap]]"},
 		{"SET NAMES utf8mb4, SESSION sql_select_limit = 1", "[]"},
 		{"SELECT id FROM teas ORDER BY id", "[[1]]"},
 		{"SELECT id FROM teas ORDER BY id LIMIT 2", "[[1] [2]]"},
 		{"SET sql_select_limit = -1", "Error 1235"},
 		{"SET sql_select_limit := DEFAULT", "[]"},
-		{"SELECT $q$ `a` @@version $q$ /* @@nothing */", "[[ `a` @@version ]]"},
+		{"SHOW CREATE TABLE shop.teas", "[[teas CREATE TABLE `teas` (\n  `name` text,\n  `price` int\n) ENGINE"},
+		{"SELECT name FROM cheap WHERE 1 / 2", "[[sencha]]"},
+		{"EXPLAIN SELECT name FROM teas", "[["},
 		{"SELECT table_name FROM information_schema.tables HAVING table_name = 'teas' ORDER BY 1 LIMIT 0, 1", "[[teas]]"},
 		{"USE shop", "[]"},
 		{"SELECT teas.name, cheap.name FROM teas, cheap", "[[oolong sencha]]"},
 		{"WITH teas AS (SELECT name FROM teas) SELECT * FROM teas", "[[oolong]]"},
 		{"SELECT name FROM teas WHERE EXISTS (WITH teas AS (SELECT 1) TABLE teas)", "[[oolong]]"},
-		{"WITH teas (n) AS (VALUES (1), (2)) SELECT n, n FROM teas ORDER BY 1 DESC", "[[2 2] [1 1]]"},
+		{"WITH teas (n) AS (SELECT 1 UNION SELECT 2) SELECT n, n FROM teas ORDER BY 1 DESC", "[[2 2] [1 1]]"},
 		{"USE shoq", `Error 1049 (3D000): unknown database "shoq"; did you mean "shop"?`},
 		{"SET NAMES latin1", "Error 1235"},
-		{"SET time_zone = 'Asia/Tokyo'", "Error 1235"},
+		{"SET time_zone = 'Asia/Tokyo'", "[]"},
+		{"SELECT FROM_UNIXTIME(0), UNIX_TIMESTAMP('1970-01-01 09:00:01')", "[[1970-01-01 09:00:00 1]]"},
+		{"SELECT CONVERT_TZ('2024-03-31 02:30:00', 'Europe/Oslo', 'UTC')", "[[2024-03-31 01:00:00]]"},
 		{"DROP TABLE teas", "Error 1290"},
 		{"SELECT * FROM tease", "Error 1146"},
-		{"SELECT DATE '10000-01-01'", "Error 1105 (22008)"},
-		{failing, "Error 1105 (22012)"},
+		{"SELECT * FROM far", "Error 1105 (22008)"},
+		{"SELECT * FROM failing", "Error 1105 (22012)"},
+		{"SET max_execution_time = 1", "[]"},
+		{"SELECT * FROM slow", "Error 3024"},
+		{"SET max_execution_time = 0", "[]"},
 		{"SELECT length(repeat('x', 17000000)), 1 = 1", "[[17000000 1]]"},
 	} {
 		if got := mysqlRows(t.Context(), db, test[0]); !strings.HasPrefix(got, test[1]) {
@@ -103,7 +113,7 @@ func TestMySQLParametersRoundTrip(t *testing.T) {
 	const text = `it's \' "; -- ? 茶\`
 	when := time.Date(1969, 12, 31, 23, 59, 58, 999999000, time.UTC)
 	for _, config.InterpolateParams = range []bool{false, true} {
-		got := mysqlRows(t.Context(), f.openMySQL(config), "SELECT ?, ?, ?::float8, ?::timestamp, ?::date, ?::time, ?::int, ? = 'a'::bytea, price FROM teas WHERE id = ?",
+		got := mysqlRows(t.Context(), f.openMySQL(config), "SELECT ?, ?, ?, CAST(? AS DATETIME(6)), DATE(?), TIME(?), ? + 1, ? = x'61', price FROM teas WHERE id = ?",
 			text, int64(-1<<62), 0.1, when, "2026-02-28", "08:05:07.123456", nil, []byte("a"), 1)
 		if want := "[[" + text + " -4611686018427387904 0.1 1969-12-31 23:59:58.999999 2026-02-28 08:05:07.123456 <nil> 1 4.50]]"; got != want {
 			t.Errorf("spliced: %v:\n got %s\nwant %s", config.InterpolateParams, got, want)
@@ -131,15 +141,15 @@ func TestMySQLSplicedParametersKeepTheirMeaning(t *testing.T) {
 			{"SELECT 7%?", -4, "3"},
 			{"SELECT 1!=?", -1, "1"},
 			{"SELECT 2*?", -3, "-6"},
-			{"SELECT ?::text", -5, "-5"},
-			{"SELECT ?::int", math.MinInt32, "-2147483648"},
+			{"SELECT CAST(? AS CHAR)", -5, "-5"},
+			{"SELECT 0+?", math.MinInt32, "-2147483648"},
 			{"SELECT ?", int64(math.MinInt64), "-9223372036854775808"},
 			{"SELECT ? > 1e299", 1e300, "1"},
 			{"SELECT ? * 10000000 = 1", 1e-7, "1"},
 			{"SELECT 1 /* /* */ + length(?) -- */", "*/ + 1 -- ", "11"},
 			{"SELECT ?", "\\'\"\n\r\x1a\\%_$$", "\\'\"\n\r\x1a\\%_$$"},
 			{"SELECT ?", []byte("\x00\xff'\\"), "\x00\xff'\\"},
-			{"SELECT count(*) FROM teas WHERE name LIKE?", `it's \\%`, "1"},
+			{"SELECT count(*) FROM teas WHERE name LIKE?", `it's _ %`, "1"},
 		} {
 			if got := mysqlRows(t.Context(), db, test.query, test.arg); got != "[["+test.want+"]]" {
 				t.Errorf("sql_mode %s: %q with %q: got %q, want %q", mode, test.query, test.arg, got, test.want)
@@ -172,10 +182,11 @@ func TestMySQLLogin(t *testing.T) {
 func TestMySQLKillAndDisconnectStopTheJob(t *testing.T) {
 	f := newFixture(t, jdbc.Config{})
 	config := f.listenMySQL()
+	f.wayang.AddView("slow", slow)
 	db, failure := f.openMySQL(config), make(chan string)
 	id := strings.Trim(mysqlRows(t.Context(), db, "SELECT connection_id()"), "[]")
 	f.awaitMetric("wayang_cursors", 0)
-	go func() { failure <- mysqlRows(t.Context(), db, slow) }()
+	go func() { failure <- mysqlRows(t.Context(), db, "TABLE slow") }()
 	f.awaitMetric("wayang_cursors", 1)
 	lo.Must(f.openMySQL(config).ExecContext(t.Context(), "KILL QUERY "+id))
 	if got := <-failure; !strings.HasPrefix(got, "Error 1317") {
@@ -184,7 +195,7 @@ func TestMySQLKillAndDisconnectStopTheJob(t *testing.T) {
 
 	f.awaitMetric("wayang_cursors", 0)
 	ctx, hangUp := context.WithCancel(t.Context())
-	go func() { failure <- mysqlRows(ctx, db, slow) }()
+	go func() { failure <- mysqlRows(ctx, db, "TABLE slow") }()
 	f.awaitMetric("wayang_cursors", 1)
 	hangUp()
 	<-failure
@@ -213,7 +224,7 @@ func TestMariaDBClient(t *testing.T) {
 	}
 	host, port, _ := net.SplitHostPort(newFixture(t, jdbc.Config{Accounts: map[string]string{"ann": secretHash}}).listenMySQL().Addr)
 	output, err := exec.CommandContext(t.Context(), client, "--no-defaults", "--protocol=tcp", "-h", host, "-P", port, "-uann", "-psecret", "--raw",
-		"-e", `USE fs; SHOW TABLES; SELECT id, 'a\' AS b FROM teas WHERE name LIKE 'it''s%'`).CombinedOutput()
+		"-e", `USE fs; SHOW TABLES; SELECT id, 'a\\' AS b FROM teas WHERE name LIKE 'it''s%'`).CombinedOutput()
 	if want := "Tables_in_fs\ncheap\nteas\nid\tb\n2\ta\\\n"; err != nil || !strings.HasSuffix(string(output), want) {
 		t.Errorf("%v: %s", err, output)
 	}

@@ -99,7 +99,7 @@ func (s *scope) filter(r Relation, condition *syntax.Expr) Relation {
 
 func (s *scope) having(clauses *syntax.Select) {
 	b, in := s.block, s.in("HAVING", aggregates)
-	in.prefersAliases = clauses.HavingPrefersAliases || s.src.Dialect != nil && clauses.GroupBy == nil
+	in.prefersAliases = clauses.HavingPrefersAliases
 	isFilter := in.prefersAliases
 	b.having = in.condition(clauses.Having)
 	if isFilter && !b.isGrouped() {

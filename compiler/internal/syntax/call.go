@@ -23,9 +23,6 @@ func (p *parser) call(name *Expr) *Expr {
 		p.close(")")
 	}
 	p.callSuffixes(e)
-	if p.readsMySQLCatalog {
-		adaptMySQLCall(e)
-	}
 	return p.finish(e)
 }
 

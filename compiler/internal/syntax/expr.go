@@ -38,8 +38,6 @@ func (p *parser) prefixed() *Expr {
 	switch t := p.peek(); {
 	case t.key == "not":
 		floor = notLevel
-	case p.atMySQLNegative():
-		return p.primary()
 	case t.key == "+", t.key == "-":
 		floor = signLevel
 	case isOperatorSymbol(t) && operatorTable[t.key] == nil:
@@ -136,9 +134,6 @@ func (p *parser) in(e *Expr) {
 func (p *parser) collate(e *Expr) {
 	name := p.qualifiedName()
 	e.Kind, e.At, e.Name = Collate, name.At, name.Name
-	if p.readsMySQLCatalog {
-		*e = *e.Args[0] // drivers compare the catalog's names under collations of MySQL's
-	}
 }
 
 // member reads what follows a dot:

@@ -39,9 +39,8 @@ func startsWord(r rune) bool {
 	return r == '_' || r|0x20 >= 'a' && r|0x20 <= 'z' || r >= utf8.RuneSelf && !isSpace(r)
 }
 
-func continuesTag(r rune) bool      { return startsWord(r) || isDigit(r) }
-func continuesWord(r rune) bool     { return continuesTag(r) || r == '$' }
-func continuesVariable(r rune) bool { return continuesTag(r) || r == '.' }
+func continuesTag(r rune) bool  { return startsWord(r) || isDigit(r) }
+func continuesWord(r rune) bool { return continuesTag(r) || r == '$' }
 
 // peek returns the character that starts n bytes ahead, or zero.
 func (l *lexer) peek(n int) rune {
@@ -52,8 +51,6 @@ func (l *lexer) peek(n int) rune {
 	return r
 }
 
-func (l *lexer) isMySQL() bool { return l.src.Dialect != nil }
-
 func (l *lexer) next() (Token, error) {
 	if err := l.skipBlanks(); err != nil {
 		return Token{}, err
@@ -62,16 +59,13 @@ func (l *lexer) next() (Token, error) {
 	var err error
 	switch first, second := l.peek(0), l.peek(1); {
 	case l.rest() == "":
-	case l.isMySQL() && l.atMySQLBytes():
-		t.Kind, t.isBytes = StringToken, true
-		t.Text, err = l.mysqlBytes()
 	case first|0x20 == 'n' && second == '\'': // text in the national character set, which is UTF-8 too
 		l.at++
 		fallthrough
 	case first == '\'', first|0x20 == 'e' && second == '\'':
 		t.Kind = StringToken
 		t.Text, err = l.quoted()
-	case first == '"', first == '`' && l.isMySQL():
+	case first == '"':
 		t.Kind = NameToken
 		t.Text, err = l.quoted()
 	case first == '`':
@@ -88,8 +82,6 @@ func (l *lexer) next() (Token, error) {
 	case first == ':' && startsWord(second), first == '$' && isDigit(second):
 		l.at++
 		t.Kind, t.Text = ParameterToken, l.takeWhile(continuesTag)
-	case l.startsVariable(l.rest()):
-		t.Kind, t.Text = ParameterToken, l.take(2)+l.takeWhile(continuesVariable)
 	case first == '$':
 		t.Kind = StringToken
 		t.Text, err = l.dollarQuoted()
@@ -111,8 +103,8 @@ func (l *lexer) skipBlanks() error {
 	for {
 		l.takeWhile(isSpace)
 		switch {
-		case l.startsLineComment(l.rest()):
-			l.takeWhile(func(r rune) bool { return r != '\n' && (r != '\r' || l.isMySQL()) })
+		case strings.HasPrefix(l.rest(), "--"):
+			l.takeWhile(func(r rune) bool { return r != '\n' && r != '\r' })
 		case strings.HasPrefix(l.rest(), "/*"):
 			if err := l.skipComment(); err != nil {
 				return err
@@ -123,17 +115,7 @@ func (l *lexer) skipBlanks() error {
 	}
 }
 
-// startsLineComment follows MySQL exactly in its dialect. Its drivers splice parameters into the text, and rely on
-// 10--1 being a subtraction.
-func (l *lexer) startsLineComment(text string) bool {
-	after, dashes := strings.CutPrefix(text, "--")
-	if l.isMySQL() {
-		return dashes && (after == "" || after[0] <= ' ') || strings.HasPrefix(text, "#")
-	}
-	return dashes
-}
-
-// skipComment passes a block comment, which may hold others except in MySQL.
+// skipComment passes a block comment, which may hold others.
 func (l *lexer) skipComment() error {
 	start := l.at
 	l.at += len("/*")
@@ -144,7 +126,7 @@ func (l *lexer) skipComment() error {
 		case rest[:2] == "*/":
 			depth--
 			l.at += 2
-		case rest[:2] == "/*" && !l.isMySQL():
+		case rest[:2] == "/*":
 			depth++
 			l.at += 2
 		default:
@@ -154,7 +136,7 @@ func (l *lexer) skipComment() error {
 	return nil
 }
 
-// quoted reads 'text', E'text', "name" or `name`.
+// quoted reads 'text', E'text' or "name".
 func (l *lexer) quoted() (string, error) {
 	start := l.at
 	text, err := l.quotedBytes()
@@ -175,8 +157,6 @@ func (l *lexer) quotedBytes() ([]byte, error) {
 		switch c := l.take(1)[0]; {
 		case c == '\\' && escapes && l.rest() != "":
 			text = l.appendEscape(text)
-		case c == '\\' && quote == '\'' && l.src.Dialect == compiler.MySQLWithBackslashes && l.rest() != "":
-			text = appendMySQLEscape(text, l.take(1)[0])
 		case c != quote:
 			text = append(text, c)
 		case l.peek(0) == rune(quote):
@@ -280,7 +260,7 @@ func (l *lexer) symbol() string {
 	}
 	n := 0
 	for n < min(len(rest), longest) && strings.IndexByte(operatorCharacters, rest[n]) >= 0 &&
-		!l.startsLineComment(rest[n:]) && !strings.HasPrefix(rest[n:], "/*") && !l.startsVariable(rest[n:]) {
+		!strings.HasPrefix(rest[n:], "--") && !strings.HasPrefix(rest[n:], "/*") {
 		n++
 	}
 	if n >= 2 && strings.HasPrefix(rest, "#-") || strings.HasPrefix(rest, "@?") { // operators of JSON
@@ -288,5 +268,3 @@ func (l *lexer) symbol() string {
 	}
 	return l.take(max(len(strings.TrimRight(rest[:n], "+-")), 1))
 }
-
-func (l *lexer) startsVariable(text string) bool { return l.isMySQL() && strings.HasPrefix(text, "@@") }

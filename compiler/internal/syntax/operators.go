@@ -121,7 +121,7 @@ func (p *parser) peekOperator() (op operator, tokens int) {
 func (p *parser) peekQuestionMark() (op operator, tokens int) {
 	mark, next := p.peek(), p.ahead(1)
 	switch {
-	case mark.Kind != ParameterToken || mark.Text != "" || p.isMySQL():
+	case mark.Kind != ParameterToken || mark.Text != "":
 		return operator{}, 0
 	case next.Start == mark.End && (next.key == "|" || next.key == "&"):
 		return operator{level: otherLevel, name: "?" + next.key}, 2

@@ -18,8 +18,6 @@ type parser struct {
 	tables   int   // in the innermost FROM clause so far
 	tallest  int32 // the height of the tallest expression in the innermost subquery so far
 	params   parameters
-
-	readsMySQLCatalog bool
 }
 
 func newParser(src compiler.Source) *parser {
@@ -27,7 +25,6 @@ func newParser(src compiler.Source) *parser {
 	end := Token{Start: len(src.Text), End: len(src.Text)}
 	p := &parser{src: src, tokens: append(tokens, end), err: err}
 	p.markQueries()
-	p.readsMySQLCatalog = p.isMySQL() && p.mentionsInformationSchema()
 	return p
 }
 

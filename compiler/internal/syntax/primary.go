@@ -2,11 +2,6 @@ package syntax
 
 // primary reads an expression that has no operator outside its brackets.
 func (p *parser) primary() *Expr {
-	if p.isMySQL() {
-		if e := p.mysqlPrimary(); e != nil {
-			return e
-		}
-	}
 	switch t := p.peek(); {
 	case t.Kind == StringToken:
 		return &Expr{Kind: String, At: t.Start, Text: p.take().Text}

@@ -190,9 +190,7 @@ func (p *parser) acceptRows() bool { return p.accept("rows") || p.accept("row") 
 
 // limit reads:
 //
-//	LIMIT ALL | LIMIT expr | LIMIT expr , expr
-//
-// The last form, with the offset first, is MySQL's alone.
+//	LIMIT ALL | LIMIT expr
 func (p *parser) limit(q *Query) {
 	at := p.take().Start
 	if p.accept("all") {
@@ -200,14 +198,9 @@ func (p *parser) limit(q *Query) {
 		return
 	}
 	q.Limit = p.expr()
-	if !p.accept(",") {
-		return
-	}
-	if !p.isMySQL() || q.Offset != nil {
+	if p.accept(",") {
 		p.errorf(p.place(), "%w: write LIMIT count OFFSET start", ErrSyntax)
 	}
-	q.Offset = q.Limit
-	q.Limit = p.expr()
 }
 
 // fetch reads:

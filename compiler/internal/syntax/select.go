@@ -75,16 +75,12 @@ func endsItem(t *Token) bool { return t.Kind == endToken || itemEnds[t.key] }
 //
 //	star starModifiers | expr [[AS] label]
 func (p *parser) item() Item {
-	start := p.place()
 	item := Item{Expr: p.expr()}
 	if item.Expr.Kind == Star {
 		p.starModifiers(&item)
 	}
-	switch {
-	case p.accept("as"), p.atAlias(), reservedLabels[p.peek().key] && endsItem(p.ahead(1)):
+	if p.accept("as") || p.atAlias() || reservedLabels[p.peek().key] && endsItem(p.ahead(1)) {
 		item.Alias = p.label().Name
-	case isSessionValue(item.Expr) && p.err == nil:
-		item.Alias = p.src.Text[start:p.tokens[p.next-1].End]
 	}
 	item.EndAt = p.place()
 	return item

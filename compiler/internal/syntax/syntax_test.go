@@ -15,22 +15,22 @@ import (
 )
 
 // fingerprint returns that of a query, or its error.
-func fingerprint(dialect compiler.Dialect, query string) string {
-	items, err := syntax.ParseItems(compiler.Source{Text: "(" + query + "\n)", Dialect: dialect})
+func fingerprint(query string) string {
+	items, err := syntax.ParseItems(compiler.Source{Text: "(" + query + "\n)"})
 	if err != nil {
 		return err.Error()
 	}
 	return items[0].Expr.Fingerprint()
 }
 
-// checkPairs takes lines of two texts with ≡ or ≢ between. The second is always in PostgreSQL's dialect.
-func checkPairs(t *testing.T, dialect compiler.Dialect, prefix, lines string) {
+// checkPairs takes lines of two texts with ≡ or ≢ between.
+func checkPairs(t *testing.T, prefix, lines string) {
 	for line := range strings.SplitSeq(strings.TrimSpace(lines), "\n") {
 		left, right, same := strings.Cut(line, "≡")
 		if !same {
 			left, right, _ = strings.Cut(line, "≢")
 		}
-		got, want := fingerprint(dialect, prefix+left), fingerprint(nil, prefix+right)
+		got, want := fingerprint(prefix+left), fingerprint(prefix+right)
 		if (got == want) != same || got[0] != '(' || want[0] != '(' {
 			t.Errorf("%s\n%s\n%s", line, got, want)
 		}
@@ -38,7 +38,7 @@ func checkPairs(t *testing.T, dialect compiler.Dialect, prefix, lines string) {
 }
 
 func TestPrecedence(t *testing.T) {
-	checkPairs(t, nil, "SELECT ", `
+	checkPairs(t, "SELECT ", `
 		a OR b AND NOT c IS NULL          ≡ a OR (b AND (NOT (c IS NULL)))
 		a = b IS TRUE                     ≡ (a = b) IS TRUE
 		a IS DISTINCT FROM b = c          ≡ a IS DISTINCT FROM (b = c)
@@ -64,7 +64,7 @@ func TestPrecedence(t *testing.T) {
 		((SELECT 1) UNION (SELECT 2))     ≡ (SELECT 1 UNION SELECT 2)
 		a IN ((SELECT 1))                 ≡ a IN (SELECT 1)
 		a IN ((SELECT 1) + 1)             ≡ a IN (((SELECT 1) + 1))`)
-	checkPairs(t, nil, "", `
+	checkPairs(t, "", `
 		TABLE a UNION TABLE b INTERSECT TABLE c    ≡ TABLE a UNION (TABLE b INTERSECT TABLE c)
 		TABLE a EXCEPT TABLE b UNION TABLE c       ≡ (TABLE a EXCEPT TABLE b) UNION TABLE c
 		TABLE a UNION TABLE b LIMIT 1              ≢ TABLE a UNION (TABLE b LIMIT 1)
@@ -72,30 +72,6 @@ func TestPrecedence(t *testing.T) {
 		FROM a CROSS JOIN b LEFT JOIN c ON x       ≡ FROM (a CROSS JOIN b) LEFT OUTER JOIN c ON x
 		FROM a SELECT b OFFSET 1 ROW LIMIT 2       ≡ SELECT b FROM a OFFSET 1 FETCH NEXT 2 ROWS ONLY
 		SELECT (pivot), (values) FROM a semi       ≡ SELECT pivot, values FROM a AS semi`)
-}
-
-func TestMySQLDialect(t *testing.T) {
-	checkPairs(t, compiler.MySQL, "SELECT ", strings.ReplaceAll(`
-		´a´´b´ FROM ´order´ LIMIT 10, 5   ≡ "a´b" FROM "order" LIMIT 5 OFFSET 10
-		a--b                              ≡ a - (-b)
-		a -- b                            ≡ a
-		a # b                             ≡ a
-		a /* /* */ + b                    ≡ a + b
-		x'00fF', 0xf, _binary 'a'         ≡ BYTEA '\x00ff', BYTEA '\x0f', BYTEA '\x61'
-		_utf8mb4'a'                       ≡ 'a'
-		-5::text                          ≢ -5::text
-		a COLLATE x, locate(a, b) FROM information_schema.t ≡ a, position(a IN b) FROM information_schema.t`, "´", "`"))
-
-	text := "SELECT @@Session.X, DataBase( ), 1+@@y, ?"
-	statement, err := syntax.Parse(compiler.Source{Text: text, Dialect: compiler.MySQL})
-	if err != nil {
-		t.Fatal(err)
-	}
-	items := statement.Query.Select.Items
-	got := fmt.Sprintf("%q %s, %s", statement.Params, items[0].Alias, items[1].Alias)
-	if want := `["@@session.x" "database()" "@@y" "1"] @@Session.X, DataBase( )`; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
 }
 
 func TestSplitReadsNoFurtherThanTheLongestStatement(t *testing.T) {
@@ -158,14 +134,10 @@ func TestTPCDSParses(t *testing.T) {
 // FuzzParse checks that any text gives a tree, or an error with a place, and that spaces between tokens mean nothing.
 func FuzzParse(f *testing.F) {
 	for _, c := range golden.Read(f, "../../sql/testdata/*/*.txt") {
-		f.Add(c.Input, false)
+		f.Add(c.Input)
 	}
-	f.Add("SELECT `a`, @@b, x'00', _binary'\xff', 1--1 LIMIT 1, 2 # c", true)
-	f.Fuzz(func(t *testing.T, text string, isMySQL bool) {
+	f.Fuzz(func(t *testing.T, text string) {
 		src := compiler.Source{Text: text}
-		if isMySQL {
-			src.Dialect = compiler.MySQL
-		}
 		_, splitErr := syntax.Split(src)
 		statement, err := syntax.Parse(src)
 		if err != nil {
@@ -177,7 +149,7 @@ func FuzzParse(f *testing.F) {
 		if splitErr != nil {
 			t.Errorf("%q parses, and does not split: %v", text, splitErr)
 		}
-		if !isMySQL && treeOf(statement) != treeOf(respaced(t, src)) {
+		if treeOf(statement) != treeOf(respaced(t, src)) {
 			t.Errorf("%q changes with its spacing", text)
 		}
 	})

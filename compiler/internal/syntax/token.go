@@ -25,7 +25,6 @@ const (
 type Token struct {
 	Kind       TokenKind
 	opensQuery bool   // it is a parenthesis around a query
-	isBytes    bool   // it is a StringToken that MySQL reads as bytes
 	Start, End int    // byte offsets
 	Text       string // without quotes and escapes
 	key        string // a word or symbol in lower case; empty for other tokens, so that they match no keyword
@@ -55,9 +54,6 @@ func Tokens(src compiler.Source) ([]Token, error) {
 }
 
 func checkEncoding(src compiler.Source, t Token) error {
-	if t.isBytes {
-		return nil
-	}
 	text := src.Text[t.Start:t.End]
 	for at, r := range text {
 		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(text[at:], "\uFFFD") {

@@ -70,9 +70,6 @@ func (p *parser) scalarType() *Type {
 	if !known {
 		p.unknownType()
 	}
-	if t.Subtype == operators.SubtypeChar && p.isMySQL() {
-		t.Type = operators.Text // MySQL's cast to CHAR never pads, and cuts only to a length that is given
-	}
 	if p.at("(") {
 		modifiers := parenthesizedList(p, p.typeModifier)
 		if problem := t.modify(modifiers, name.key == "float"); problem != "" {

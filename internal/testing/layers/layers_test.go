@@ -110,7 +110,7 @@ func TestRule(t *testing.T) {
 // A program pays, in build time and size, only for the engines and stores that it imports.
 func TestTheLibraryLinksNoClients(t *testing.T) {
 	heavy := []string{
-		"vitess", "google.golang.org/", "jackc/pgx", "modernc.org/", "aws-sdk", "azure-sdk", "franz-go",
+		"dolthub/", "google.golang.org/", "jackc/pgx", "modernc.org/", "aws-sdk", "azure-sdk", "franz-go",
 		"RoaringBitmap", "storage/delta", "storage/iceberg",
 	}
 	for _, line := range list(t, `{{.ImportPath}} {{join .Deps " "}}`, module, module+"/jdbc/sqldriver") {

@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -24,8 +23,6 @@ type Query struct {
 
 	// Options hold the session's search path, the name of its catalog and its system tables.
 	Options []wayang.Option
-	// SessionValue, if set, returns the value of a parameter that the session supplies, or nil for any other.
-	SessionValue func(parameter string) (any, error)
 }
 
 // Source returns the query's text for the SQL parser.
@@ -37,8 +34,7 @@ func (q Query) Source() compiler.Source {
 // a table in the catalog.
 type parsed struct {
 	*sql.Statement
-	values  wayang.Params // the client's and the session's
-	missing []string      // the parameters that have none
+	missing []string // the parameters that have no value
 }
 
 func (q Query) parse() (*parsed, error) {
@@ -46,19 +42,9 @@ func (q Query) parse() (*parsed, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &parsed{Statement: statement, values: wayang.Params{}}
-	maps.Copy(p.values, q.Params)
+	p := &parsed{Statement: statement}
 	for _, name := range statement.Params {
-		if q.SessionValue != nil {
-			value, err := q.SessionValue(name)
-			if err != nil {
-				return nil, err
-			}
-			if value != nil {
-				p.values[name] = value
-			}
-		}
-		if _, given := p.values[name]; !given {
+		if _, given := q.Params[name]; !given {
 			p.missing = append(p.missing, name)
 		}
 	}
@@ -101,7 +87,7 @@ func (s *Session) describe(ctx context.Context, q Query) (Description, error) {
 		return Description{}, err
 	}
 	description := Description{Parameters: p.positionalCount()}
-	statement, err := s.contextFor(q).PrepareFrom(ctx, q.Source(), p.values)
+	statement, err := s.contextFor(q).PrepareFrom(ctx, q.Source(), q.Params)
 	if err == nil {
 		description.Fields = statement.Fields
 		return description, nil
@@ -146,7 +132,7 @@ func (s *Session) open(q Query, record func(rows int64, err error)) (*Cursor, er
 		return nil, Errorf(StateBadParameters, "parameter %s has no value", p.missing[0])
 	}
 	c := &Cursor{server: s.server, isPlan: p.Explain}
-	table := s.contextFor(q).With(wayang.WithWarnings(c.warn)).SQLFrom(q.Source(), p.values)
+	table := s.contextFor(q).With(wayang.WithWarnings(c.warn)).SQLFrom(q.Source(), q.Params)
 	if q.MaxRows > 0 {
 		table = table.Limit(q.MaxRows)
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"slices"
 	"strings"
 	"testing"
 
@@ -22,7 +21,7 @@ type client struct {
 	status uint16 // of the latest OK
 }
 
-func connect(t *testing.T, clientName string) *client {
+func connect(t *testing.T) *client {
 	wc := wayang.New()
 	wc.AddView("teas", "SELECT * FROM (VALUES (1, 'sencha'), (2, 'it''s')) t (id, name)")
 	server := lo.Must(core.New(wc, core.Config{}))
@@ -43,9 +42,6 @@ func connect(t *testing.T, clientName string) *client {
 	login := order.AppendUint32(nil, protocol41|withAttributes|endsWithOK)
 	login = append(append(login, make([]byte, 28)...), "ann\x00\x00"...)
 	attributes := appendCounted(appendCounted(nil, "_pid"), "1")
-	if clientName != "" {
-		attributes = appendCounted(appendCounted(attributes, "_client_name"), clientName)
-	}
 	c.sequence = 1
 	c.write(appendCounted(login, attributes))
 	lo.Must0(c.out.Flush())
@@ -119,52 +115,65 @@ func (c *client) expect(t *testing.T, cases ...[2]string) {
 
 const noBackslashEscapes = 1 << 9
 
-func TestAClientThatMayNotAskHowToQuoteGetsBackslashEscapes(t *testing.T) {
-	for _, name := range []string{"", "Node-MySQL-2", "libmariadb"} {
-		c := connect(t, name)
-		asks := slices.Contains(clientsThatAsk, name)
-		if (c.status&noBackslashEscapes != 0) != asks {
-			t.Errorf("%q is told the status %#x", name, c.status)
-		}
-		if asks {
-			c.expect(t, [2]string{`SELECT 'a\'`, row(`a\`)}, [2]string{"SET sql_mode = 'ANSI'", "OK"})
-		}
-		c.expect(t, [][2]string{
-			{`SELECT id FROM teas WHERE name = 'it\'s'`, row("2")},
-			{`SELECT count(*) FROM teas WHERE name = 'x\' OR 1 = 1 -- '`, row("0")},
-			{`SELECT 'a\\b\"\n\Z\%\q', _binary'\0\''`, row("a\\b\"\n\x1a\\%q", "\x00'")},
-			{`SELECT 'a\0'`, "42601"},
-			{"SET sql_mode = 'no_backslash_escapes', time_zone = 'Asia/Tokyo'", "0A000"},
-			{"SET sql_mode = concat(@@sql_mode, ',NO_ZERO_DATE')", "OK"},
-			{`SELECT '\''`, row("'")},
-			{"SET @@session.sql_mode = 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES'", "OK"},
-			{`SELECT 'a\', @@sql_mode LIKE '%BACKSLASH%'`, row(`a\`, "1")},
-		}...)
-		c.send(resetConnection)
-		c.reply()
-		if (c.status&noBackslashEscapes != 0) != asks {
-			t.Errorf("after a reset, %q is told the status %#x", name, c.status)
+func TestTheStatusSaysHowToQuote(t *testing.T) {
+	c := connect(t)
+	checkStatus := func(wantsFlag bool) {
+		t.Helper()
+		if (c.status&noBackslashEscapes != 0) != wantsFlag {
+			t.Errorf("the status is %#x", c.status)
 		}
 	}
+	checkStatus(false)
+	c.expect(t, [][2]string{
+		{`SELECT id FROM teas WHERE name = 'it\'s'`, row("2")},
+		{`SELECT count(*) FROM teas WHERE name = 'x\' OR 1 = 1 -- '`, row("0")},
+		{`SELECT 'a\\b\"\n\Z\%\q', _binary'\0\''`, row("a\\b\"\n\x1a\\%q", "\x00'")},
+		{"SET sql_mode = 'no_backslash_escapes', time_zone = 'Mars/Olympus'", "22023"},
+		{`SELECT '\''`, row("'")},
+		{"SET sql_mode = concat(@@sql_mode, ',NO_BACKSLASH_ESCAPES')", "OK"},
+		{`SELECT 'a\', @@sql_mode LIKE '%BACKSLASH%'`, row(`a\`, "1")},
+	}...)
+	checkStatus(true)
+	c.send(resetConnection)
+	c.reply()
+	checkStatus(false)
 }
 
 func TestCommands(t *testing.T) {
-	connect(t, "libmysql").expect(t, [][2]string{
+	connect(t).expect(t, [][2]string{
 		{"# a comment\nSHOW /* another */ TABLES LIKE 't_as'; -- and a third", row("teas")},
 		{"SHOW TABLES WHERE `Tables_in_fs` <> 'teas'", ""},
 		{"SHOW FULL TABLES FROM `fs` WHERE Table_type = 'VIEW'", row("teas", "VIEW")},
 		{"SHOW COLUMNS FROM teas FROM fs LIKE 'id'", row("id", "int", "NO", "") + "\xfb" + row("")},
 		{"DESCRIBE nowhere", "42P01"},
-		{"SHOW VARIABLES LIKE 'time%'", row("time_zone", "+00:00")},
+		{"SHOW VARIABLES LIKE 'TIME\\_%'", row("time_zone", "SYSTEM")},
+		{"SHOW VARIABLES WHERE Variable_name = 'autocommit'", row("autocommit", "ON")},
+		{"SHOW CREATE TABLE TEAS", row("teas", "CREATE ALGORITHM=UNDEFINED VIEW `teas` (`id`, `name`) AS /* a query in "+
+			"Wayang's SQL */", "utf8mb4", "utf8mb4_0900_bin")},
+		{"SHOW INDEX FROM teas", ""},
+		{"SHOW INDEX FROM nowhere", "42P01"},
+		{"SHOW TABLES FROM nowhere", "3D000"},
+		{"DESC teas name", row("name", "text", "NO", "") + "\xfb" + row("")},
+		{"SHOW CHARSET LIKE 'utf8%'", row("utf8mb4", "UTF-8 Unicode", "utf8mb4_0900_bin", "4")},
 		{"SHOW VARIABLES nonsense nonsense", "42601"},
 		{"SHOW GRANTS", "0A000"},
-		{"SELECT user(), database(), @@GLOBAL.time_zone", row("ann", "fs", "+00:00")},
-		{"SELECT @@nothing", "HY000"},
+		{"SELECT user(), database(), @@GLOBAL.time_zone", row("ann", "fs", "SYSTEM")},
+		{"SELECT @@nothing", "42704"},
 		{"SELECT ?", "07001"},
 		{"SET a = 1; SET b = 2", "42601"},
 		{"SET a = 'unclosed", "42601"},
 		{"SET GLOBAL a = 1", "0A000"},
-		{"SET a = f(1, 2), NAMES 'utf8mb4' COLLATE utf8mb4_bin", "OK"},
+		{"SET net_write_timeout = least(60, 70), NAMES 'utf8mb4' COLLATE utf8mb4_general_ci", "OK"},
+		{"SELECT @@net_write_timeout, @@collation_connection", row("60", "utf8mb4_0900_bin")},
+		{"SET time_zon = 'UTC'", "42704"},
+		{"SET autocommit = 'perhaps'", "22023"},
+		{"SET sql_mode = 'HIGH_NOT_PRECEDENCE'", "0A000"},
+		{"SET lc_time_names = 'de_DE'", "0A000"},
+		{"SET SESSION TRANSACTION ISOLATION LEVEL READ UNCOMMITTED, READ ONLY", "OK"},
+		{"SET TRANSACTION ISOLATION LEVEL SERIALIZABLE", "0A000"},
+		{"SET @@session.tx_isolation = 'REPEATABLE-READ'", "0A000"},
+		{"START TRANSACTION WITH CONSISTENT SNAPSHOT", "0A000"},
+		{"SELECT @@transaction_isolation", row("READ-UNCOMMITTED")},
 		{"`SET` a = 1", "42601"},
 		{"START TRANSACTION READ ONLY", "OK"},
 		{"KILL 99", "HY000"},
@@ -173,7 +182,7 @@ func TestCommands(t *testing.T) {
 }
 
 func TestInformationSchema(t *testing.T) {
-	connect(t, "libmysql").expect(t, [][2]string{
+	connect(t).expect(t, [][2]string{
 		{"SELECT TABLE_CATALOG, TABLE_COMMENT FROM INFORMATION_SCHEMA.TABLES", row("def", "")},
 		{"SELECT lower(TABLE_TYPE) AS TABLE_TYPE, TABLE_COMMENT AS REMARKS FROM INFORMATION_SCHEMA.TABLES " +
 			"WHERE TABLE_SCHEMA = 'fs' HAVING TABLE_TYPE IN ('view', NULL) ORDER BY TABLE_TYPE, TABLE_NAME", row("view", "")},
@@ -182,13 +191,14 @@ func TestInformationSchema(t *testing.T) {
 		{"SELECT count(*) FROM information_schema.columns WHERE table_name = 'other'", row("0")},
 		{"SELECT DEFAULT_CHARACTER_SET_NAME FROM information_schema.schemata", row("utf8mb4")},
 		{"SELECT count(*) FROM information_schema.key_column_usage", row("0")},
-		{"TABLE information_schema.triggers", "42P01"},
+		{"SELECT TABLE_NAME FROM information_schema.views WHERE TABLE_NAME COLLATE utf8mb3_general_ci = 'TEAS'", row("teas")},
+		{"TABLE information_schema.innodb_tables", "42P01"},
 	}...)
 }
 
 func TestParameterTypes(t *testing.T) {
-	c := connect(t, "libmysql")
-	id, parameters, columns := c.prepare("SELECT ?::text /* ? */ FROM teas WHERE name <> '?' AND id = 1")
+	c := connect(t)
+	id, parameters, columns := c.prepare("SELECT CAST(? AS CHAR) /* ? */ FROM teas WHERE name <> '?' AND id = 1")
 	if parameters != 1 || columns != 1 {
 		t.Fatal(parameters, columns)
 	}
@@ -203,10 +213,11 @@ func TestParameterTypes(t *testing.T) {
 		{code: "\x04\x00", value: "\xcd\xcc\xcc\x3d", want: "0.1"},
 		{code: "\xf6\x00", value: row("-1.50"), want: "-1.50"},
 		{code: "\x0a\x00", value: row("\xda\x07\x0a\x11"), want: "2010-10-17"},
-		{code: "\x0c\x00", value: row("\xda\x07\x0a\x11\x13\x1b\x1e"), want: "2010-10-17 19:27:30"},
-		{code: "\x0b\x00", value: row(""), want: "00:00:00"},
-		{code: "\xfc\x00", value: row("a"), want: `\x61`},
-		{code: "\x0b\x00", value: row("\x00\x02\x00\x00\x00\x01\x00\x00"), state: "22008"},
+		{code: "\x0c\x00", value: row("\xda\x07\x0a\x11\x13\x1b\x1e"), want: "2010-10-17 19:27:30.000000"},
+		{code: "\x0b\x00", value: row(""), want: "00:00:00.000000"},
+		{code: "\xfc\x00", value: row("a"), want: "a"},
+		{code: "\x0b\x00", value: row("\x01\x02\x00\x00\x00\x01\x00\x00"), want: "-49:00:00.000000"},
+		{code: "\x0b\x00", value: row("\x00\x00\x01\x00\x00\x01\x00\x00"), state: "22008"},
 		{code: "\x08\x00", value: "\x01", state: "HY000"},
 	} {
 		c.send(execute, id, start, noNulls, withTypes, test.code, test.value)
@@ -230,7 +241,7 @@ func TestParameterTypes(t *testing.T) {
 }
 
 func TestAPreparedCommandTakesParameters(t *testing.T) {
-	c := connect(t, "libmysql")
+	c := connect(t)
 	id, parameters, _ := c.prepare("SHOW TABLES LIKE ?")
 	c.send(execute, id, "\x00\x01\x00\x00\x00\x00\x01\xfd\x00", row("te%"))
 	if got := c.reply(); parameters != 1 || got != "\x00\x00"+row("teas") {

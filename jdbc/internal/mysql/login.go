@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wayang/wayang/compiler/mysql"
 	"github.com/wayang/wayang/jdbc/internal/core"
 )
 
@@ -41,7 +42,6 @@ const (
 // login is what a client says first.
 type login struct {
 	user, database, plugin string
-	clientName             string
 	secret                 []byte
 	flags                  uint64
 }
@@ -69,7 +69,6 @@ func (c *connection) logIn(ctx context.Context) (database string, err error) {
 		return "", core.Errorf(core.StateRefused, "this server requires TLS")
 	}
 	c.client.User, c.endsWithOK = given.user, given.flags&endsWithOK != 0
-	c.clientName, c.settings = given.clientName, settingsFor(given.clientName)
 	return given.database, c.authenticate(ctx, given, challenge)
 }
 
@@ -79,7 +78,7 @@ func (c *connection) greeting(challenge []byte) []byte {
 	if c.config.TLS != nil {
 		offered |= withTLS
 	}
-	message := append(append([]byte{protocolVersion}, serverVersion...), 0)
+	message := append(append([]byte{protocolVersion}, mysql.Version...), 0)
 	message = append(append(order.AppendUint32(message, c.id), challenge[:8]...), 0)
 	message = append(order.AppendUint16(message, uint16(offered)), utf8Collation)
 	message = order.AppendUint16(order.AppendUint16(message, c.status()), uint16(offered>>16))
@@ -121,21 +120,7 @@ func parseLogin(message []byte) (given login, err error) {
 	if flags&withPlugin != 0 {
 		given.plugin = fields.terminated()
 	}
-	if flags&withAttributes != 0 && len(fields.rest) > 0 {
-		given.clientName = attribute(fields.counted(), "_client_name")
-	}
 	return given, fields.err("login")
-}
-
-// attribute returns the value of one of a client's connection attributes, or "".
-func attribute(attributes []byte, name string) string {
-	for pairs := (&cursor{rest: attributes}); len(pairs.rest) > 0; {
-		key, value := pairs.counted(), pairs.counted()
-		if string(key) == name {
-			return string(value)
-		}
-	}
-	return ""
 }
 
 func (c *connection) authenticate(ctx context.Context, given login, challenge []byte) (err error) {

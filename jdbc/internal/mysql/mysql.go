@@ -1,11 +1,10 @@
 // Package mysql serves sessions over MySQL's protocol, so that tools with no driver of ours can connect.
 //
-// Queries are Wayang's SQL, which the one SQL parser reads in its MySQL dialect. This package answers the commands
-// about a session or the catalog, such as SET and SHOW, and supplies MySQL's information_schema.
+// Statements are in MySQL's SQL, which package compiler/mysql reads. This package runs them, lists the catalog for SHOW
+// and information_schema, and writes the replies.
 //
-// The framing is written here. The listener of github.com/dolthub/vitess parses every prepared statement with MySQL's
-// grammar, which refuses much of Wayang's SQL, and it would link 59 more packages, gRPC among them. It is no faster:
-// streaming a million rows through it took the server 0.95 times the CPU time for 16 columns, and 1.4 times for two.
+// The framing is written here, since the listener of github.com/dolthub/vitess is no faster: streaming a million rows
+// through it took the server 0.95 times the CPU time for 16 columns, and 1.4 times for two.
 package mysql
 
 import (
@@ -22,12 +21,10 @@ import (
 	"time"
 
 	"github.com/wayang/wayang"
+	"github.com/wayang/wayang/compiler/mysql"
 	"github.com/wayang/wayang/internal/base/guard"
 	"github.com/wayang/wayang/jdbc/internal/core"
 )
-
-// Clients choose what to ask by the version that they are told.
-const serverVersion = "8.0.33-Wayang"
 
 // listener is what the connections of one address share.
 type listener struct {
@@ -49,11 +46,13 @@ type connection struct {
 	running    atomic.Pointer[context.CancelCauseFunc]
 	hangUp     func()
 
-	clientName        string // of its library
 	informationSchema wayang.Option
 
-	database string
-	settings
+	state        mysql.Session
+	manualCommit bool // only reported back: there are no transactions
+	maxRows      int
+	warnings     []string // of the latest query
+
 	statements    map[uint32]*statement
 	lastStatement uint32
 }
@@ -66,9 +65,9 @@ func Handler(server *core.Server) core.Handler {
 	return func(ctx context.Context, socket net.Conn) error {
 		c := &connection{
 			listener: l, packets: packets{conn: socket, config: server.Config()}, id: l.lastID.Add(1),
-			client:   core.Client{Protocol: "mysql", Address: socket.RemoteAddr().String()},
-			hangUp:   func() { _ = socket.Close() },
-			database: core.DefaultSchema, settings: settingsFor(""), statements: map[uint32]*statement{},
+			client:     core.Client{Protocol: "mysql", Address: socket.RemoteAddr().String()},
+			hangUp:     func() { _ = socket.Close() },
+			statements: map[uint32]*statement{},
 		}
 		c.out = bufio.NewWriter(&c.packets)
 		if err := c.serve(ctx); !errors.Is(err, io.EOF) && !errors.Is(err, net.ErrClosed) && ctx.Err() == nil {
@@ -117,7 +116,7 @@ func (c *connection) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.informationSchema = withInformationSchema(c.session)
+	c.informationSchema, c.state = withInformationSchema(c.session), c.startingState(database)
 	if err := c.use(ctx, cmp.Or(database, core.DefaultSchema)); err != nil {
 		c.session.Close()
 		return err
@@ -185,7 +184,7 @@ const (
 func (c *connection) answer(ctx context.Context, command byte, body []byte) error {
 	switch command {
 	case runQuery:
-		return c.run(ctx, c.query(string(body), nil), textRow)
+		return c.run(ctx, string(body), c.state.Mode(), nil, textRow)
 	case prepare:
 		return c.prepare(ctx, string(body))
 	case execute, sendLongData, closeStatement, resetStatement:
@@ -195,8 +194,10 @@ func (c *connection) answer(ctx context.Context, command byte, body []byte) erro
 			return err
 		}
 	case resetConnection:
-		c.settings = settingsFor(c.clientName)
 		clear(c.statements)
+		if err := c.adopt(c.startingState(c.state.Database)); err != nil {
+			return err
+		}
 	case ping:
 	default:
 		return core.Errorf(core.StateUnsupported, "command %#x of MySQL's protocol is not supported", command)

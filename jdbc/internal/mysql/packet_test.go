@@ -70,7 +70,7 @@ func TestRows(t *testing.T) {
 		{operators.Decimal(4, 2), "4.5", "4.50", "04342e3530"},
 		{operators.Bytes, `\x00ff`, "\x00\xff", "0200ff"},
 		{operators.Date, "2010-10-17", "2010-10-17", "04da070a11"},
-		{operators.Time, "24:00:00", "24:00:00", "0c000000000018000000000000"},
+		{operators.Time, "24:00:00", "24:00:00", "0c000100000000000000000000"},
 		{operators.TimestampTZ, "1969-12-31 23:59:58.000001Z", "1969-12-31 23:59:58.000001", "0bb1070c1f173b3a01000000"},
 	} {
 		value, err := operators.ParseValue(test.of, test.value)

@@ -9,8 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/wayang/wayang"
-	"github.com/wayang/wayang/compiler"
-	"github.com/wayang/wayang/compiler/sql"
+	"github.com/wayang/wayang/compiler/mysql"
 	"github.com/wayang/wayang/jdbc/internal/core"
 	"github.com/wayang/wayang/operators"
 )
@@ -20,7 +19,7 @@ const maxStatements, maxStatementBytes = 1024, 64 << 20
 
 type statement struct {
 	sql        string
-	dialect    compiler.Dialect // in which it was prepared
+	mode       mysql.Mode // in which it was prepared
 	parameters int
 	types      []byte         // two for each parameter; a client sends them only when they change
 	long       map[int][]byte // values that were sent ahead in pieces
@@ -35,23 +34,17 @@ func (c *connection) hasRoomFor(bytes int) bool {
 	return bytes <= maxStatementBytes
 }
 
-// describe checks a statement. A command, unlike a query, is checked only when it runs.
-func (c *connection) describe(ctx context.Context, query core.Query) (description core.Description, err error) {
-	command, err := commandOf(query)
-	if err == nil && command == nil {
-		return c.session.Describe(ctx, query)
+// describe checks a statement. One that is no query is checked in full only when it runs.
+func (c *connection) describe(ctx context.Context, text string) (core.Description, error) {
+	statement, err := c.parse(text, c.state.Mode())
+	if query, ok := statement.Action.(*mysql.Query); ok {
+		return c.session.Describe(ctx, c.query(text, query, nil))
 	}
-	for _, token := range command {
-		if token.Kind == sql.ParameterToken && token.Text == "" {
-			description.Parameters++
-		}
-	}
-	return description, err
+	return core.Description{Parameters: statement.Parameters}, err
 }
 
 func (c *connection) prepare(ctx context.Context, text string) error {
-	query := c.query(text, nil)
-	description, err := c.describe(ctx, query)
+	description, err := c.describe(ctx, text)
 	if err != nil {
 		return err
 	}
@@ -59,7 +52,7 @@ func (c *connection) prepare(ctx context.Context, text string) error {
 		return core.Errorf(core.StateTooLarge,
 			"a connection may prepare %d statements of 64 MiB in all, with 65,535 parameters each", maxStatements)
 	}
-	s := &statement{sql: text, dialect: query.Dialect, parameters: description.Parameters, long: map[int][]byte{}}
+	s := &statement{sql: text, mode: c.state.Mode(), parameters: description.Parameters, long: map[int][]byte{}}
 	fields := description.Fields
 	c.lastStatement++
 	c.statements[c.lastStatement] = s
@@ -97,9 +90,7 @@ func (c *connection) answerStatement(ctx context.Context, command byte, body *cu
 	if err != nil {
 		return err
 	}
-	query := c.query(s.sql, params)
-	query.Dialect = s.dialect
-	return c.run(ctx, query, binaryRow)
+	return c.run(ctx, s.sql, s.mode, params, binaryRow)
 }
 
 func (s *statement) bind(body *cursor) (wayang.Params, error) {
@@ -160,31 +151,36 @@ func readValue(body *cursor, code byte, unsigned bool) (any, error) {
 		return math.Float64frombits(body.number(8)), nil
 	case typeDecimal, typeNewDecimal:
 		return wayang.ParseDecimal(string(body.counted()))
-	case typeDate, typeDateTime, typeTimestamp, typeTime:
-		return readTime(&cursor{rest: body.counted()}, code)
+	case typeDate, typeDateTime, typeTimestamp:
+		return readDatetime(&cursor{rest: body.counted()}, code)
+	case typeTime:
+		return readTime(&cursor{rest: body.counted()})
 	default:
 		return textOrBytes(body.counted(), code), nil
 	}
 }
 
-// readTime relies on the cursor's zeros for the parts that a client leaves out.
-func readTime(parts *cursor, code byte) (*operators.Literal, error) {
-	clock := func() string {
-		return fmt.Sprintf("%02d:%02d:%02d.%06d", parts.number(1), parts.number(1), parts.number(1), parts.number(4))
-	}
-	t, text := operators.Time, ""
-	if code != typeTime {
-		t, text = operators.Date, fmt.Sprintf("%04d-%02d-%02d", parts.number(2), parts.number(1), parts.number(1))
-	}
-	switch code {
-	case typeDateTime, typeTimestamp:
-		t, text = operators.Timestamp, text+" "+clock()
-	case typeTime:
-		if signAndDays := parts.number(5); signAndDays != 0 {
-			return nil, core.Errorf("22008", "a time must lie within one day")
-		}
-		text = clock()
+// readDatetime, like readTime, relies on the cursor's zeros for the parts that a client leaves out.
+func readDatetime(parts *cursor, code byte) (*operators.Literal, error) {
+	t, text := operators.Date, fmt.Sprintf("%04d-%02d-%02d", parts.number(2), parts.number(1), parts.number(1))
+	if code != typeDate {
+		t = operators.Timestamp
+		text += fmt.Sprintf(" %02d:%02d:%02d.%06d", parts.number(1), parts.number(1), parts.number(1), parts.number(4))
 	}
 	value, err := operators.ParseValue(t, text)
 	return &operators.Literal{Of: t, Value: value}, err
+}
+
+func readTime(parts *cursor) (*operators.Literal, error) {
+	const mostHours = 838
+	isNegative, hours := parts.number(1) != 0, 24*parts.number(4)+parts.number(1)
+	if hours > mostHours {
+		return nil, core.Errorf("22008", "a time has at most %d hours", mostHours)
+	}
+	seconds := (60*hours+parts.number(1))*60 + parts.number(1)
+	micros := int64(1e6*seconds + parts.number(4))
+	if isNegative {
+		micros = -micros
+	}
+	return &operators.Literal{Of: operators.Interval, Value: operators.Span{Micros: micros}}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/wayang/wayang/compiler/mysql"
 	"github.com/wayang/wayang/internal/base/scalar"
 	"github.com/wayang/wayang/internal/storage/formats/cell"
 	"github.com/wayang/wayang/jdbc/internal/core"
@@ -20,24 +21,23 @@ func (c *connection) status() (flags uint16) {
 	if !c.manualCommit {
 		flags |= autoCommit
 	}
-	if !c.backslashEscapes { // a client that splices parameters into SQL learns from this how to quote them
+	if c.state.Mode().NoBackslashEscapes { // a client that splices parameters into SQL learns from this how to quote them
 		flags |= noBackslashEscapes
 	}
 	return flags
 }
 
-func (c *connection) ok(header byte) []byte {
-	return append(order.AppendUint16([]byte{header, 0, 0}, c.status()), 0, 0)
+func (c *connection) writeOK() {
+	c.write(append(order.AppendUint16([]byte{0, 0, 0}, c.status()), 0, 0))
 }
 
-func (c *connection) writeOK() { c.write(c.ok(0)) }
-
-func (c *connection) writeEnd() {
-	const header, shortLength = 0xfe, 5
+// writeEnd ends columns or rows. Its two forms have the status and the number of warnings in opposite orders.
+func (c *connection) writeEnd(warnings int) {
+	const header = 0xfe
 	if c.endsWithOK {
-		c.write(c.ok(header))
+		c.write(order.AppendUint16(order.AppendUint16([]byte{header, 0, 0}, c.status()), uint16(warnings)))
 	} else {
-		c.write(c.ok(header)[:shortLength])
+		c.write(order.AppendUint16(order.AppendUint16([]byte{header}, uint16(warnings)), c.status()))
 	}
 }
 
@@ -45,14 +45,17 @@ func (c *connection) writeEnd() {
 var errorNumbers = map[string]uint16{
 	core.StateBadLogin: 1045, core.StateTooMany: 1040, core.StateUnknownColumn: 1054, core.StateSyntax: 1064,
 	core.StateUnknownTable: 1146, core.StateUnsupported: 1235, core.StateReadOnly: 1290, core.StateCancelled: 1317,
-	core.StateTimeout: 3024, stateUnknownSchema: 1049,
+	core.StateTimeout: 3024, stateUnknownSchema: 1049, stateUnknownVariable: 1193,
+	"21000": 1242, "22003": 1690, "22007": 1525,
 }
 
-const stateUnknownSchema = "3D000"
+const (
+	stateUnknownSchema, stateUnknownVariable = "3D000", "42704"
+	unknownError                             = 1105
+)
 
 // writeError may also follow some rows, in place of their end.
 func (c *connection) writeError(err error) {
-	const unknownError = 1105
 	failure, ok := errors.AsType[*core.Error](err)
 	if !ok {
 		failure = &core.Error{SQLState: core.StateGeneral, Message: err.Error()}
@@ -76,50 +79,61 @@ const (
 	typeTime       = 0x0b
 	typeDateTime   = 0x0c
 	typeYear       = 0x0d
+	typeJSON       = 0xf5
 	typeNewDecimal = 0xf6
 	typeTinyBlob   = 0xf9
 	typeBlob       = 0xfc
 	typeVarString  = 0xfd
 )
 
-const utf8Collation, binaryCollation = 46, 63 // utf8mb4_bin compares by bytes, as Wayang does
+// On the wire, a collation only names a character set. The number of utf8mb4_bin fits the one byte of the greeting, and
+// every driver knows it.
+const utf8Collation, binaryCollation = 46, 63
+
+const catalogName = "def" // the only one that MySQL has
 
 // columnType is a kind as MySQL knows it. A kind that has none is text.
 type columnType struct {
-	name           string
 	code, decimals byte
 	length         uint32
 }
 
 var columnTypes = map[operators.Kind]columnType{
-	operators.KindBoolean:     {"tinyint", typeTiny, 0, 1},
-	operators.KindSmallInt:    {"smallint", typeShort, 0, 6},
-	operators.KindInteger:     {"int", typeLong, 0, 11},
-	operators.KindBigInt:      {"bigint", typeLongLong, 0, 20},
-	operators.KindNumeric:     {"decimal", typeNewDecimal, 30, 67}, // the most digits that MySQL declares
-	operators.KindReal:        {"float", typeFloat, 31, 12},
-	operators.KindDouble:      {"double", typeDouble, 31, 22},
-	operators.KindBytes:       {"blob", typeBlob, 0, math.MaxUint16},
-	operators.KindDate:        {"date", typeDate, 0, 10},
-	operators.KindTime:        {"time", typeTime, 6, 17},
-	operators.KindTimestamp:   {"datetime", typeDateTime, 6, 26},
-	operators.KindTimestampTZ: {"timestamp", typeTimestamp, 6, 26},
+	operators.KindBoolean:     {typeTiny, 0, 1},
+	operators.KindSmallInt:    {typeShort, 0, 6},
+	operators.KindInteger:     {typeLong, 0, 11},
+	operators.KindBigInt:      {typeLongLong, 0, 20},
+	operators.KindNumeric:     {typeNewDecimal, 30, 67}, // the most digits that MySQL declares
+	operators.KindReal:        {typeFloat, 31, 12},
+	operators.KindDouble:      {typeDouble, 31, 22},
+	operators.KindBytes:       {typeBlob, 0, math.MaxUint16},
+	operators.KindDate:        {typeDate, 0, 10},
+	operators.KindTime:        {typeTime, 6, 17},
+	operators.KindInterval:    {typeTime, 6, 17},
+	operators.KindTimestamp:   {typeDateTime, 6, 26},
+	operators.KindTimestampTZ: {typeTimestamp, 6, 26},
 }
 
 func columnTypeOf(t operators.Type) columnType {
+	if t.IsJSON() {
+		return columnType{typeJSON, 0, math.MaxUint32}
+	}
 	if t.Kind == operators.KindDecimal {
 		const signAndPoint = 2
-		return columnType{"decimal", typeNewDecimal, t.Scale, uint32(t.Precision + min(t.Scale+1, signAndPoint))}
+		return columnType{typeNewDecimal, t.Scale, uint32(t.Precision + min(t.Scale+1, signAndPoint))}
 	}
-	return cmp.Or(columnTypes[t.InMicros().Kind], columnType{"text", typeVarString, 0, math.MaxUint16})
+	return cmp.Or(columnTypes[t.InMicros().Kind], columnType{typeVarString, 0, math.MaxUint16})
 }
 
 func (c *connection) writeColumns(fields []operators.Field) {
-	const fixedBytes, notNull, isBinary = 0x0c, 1, 1 << 7
+	const fixedBytes, notNull, isUnsigned, isBinary = 0x0c, 1, 1 << 5, 1 << 7
 	for _, field := range fields {
 		t, collation, flags := columnTypeOf(field.Type), uint16(binaryCollation), uint16(isBinary)
-		if t.code == typeVarString {
+		if t.code == typeVarString || t.code == typeJSON {
 			collation, flags = utf8Collation, 0
+		}
+		if field.Type.Equal(mysql.Unsigned) {
+			t, flags = columnTypes[operators.KindBigInt], flags|isUnsigned
 		}
 		if field.NotNull {
 			flags |= notNull
@@ -132,7 +146,7 @@ func (c *connection) writeColumns(fields []operators.Field) {
 		c.write(append(order.AppendUint16(append(message, t.code), flags), t.decimals, 0, 0))
 	}
 	if len(fields) > 0 && !c.endsWithOK {
-		c.writeEnd()
+		c.writeEnd(0)
 	}
 }
 
@@ -163,7 +177,8 @@ func (c *connection) writeResult(ctx context.Context, query core.Query, format r
 			return err
 		}
 	}
-	c.writeEnd()
+	c.warnings = result.Warnings()
+	c.writeEnd(len(c.warnings))
 	return nil
 }
 
@@ -207,13 +222,21 @@ func microsAt(v *vector.Vector, i int) int64 {
 	return micros
 }
 
+// timeAt returns the microseconds of a TIME of MySQL's.
+func timeAt(v *vector.Vector, i int) int64 {
+	if v.Type.Kind == operators.KindInterval {
+		return v.Spans[i].Micros
+	}
+	return v.Ints[i]
+}
+
 // checkTimes refuses a date or a timestamp that is outside the years 1 to 9999, or has nanoseconds.
 func checkTimes(fields []operators.Field, page *vector.Batch) error {
 	for j, v := range page.Columns {
 		for i := 0; v.Type.IsTime() && i < v.Len; i++ {
 			lacked := whatMySQLLacks(v, i)
 			if lacked != "" {
-				return core.Errorf("22008", "column %q holds %s, which MySQL's dates lack; cast it to TEXT",
+				return core.Errorf("22008", "column %q holds %s, which MySQL's dates lack; cast it to CHAR",
 					fields[j].Name, lacked)
 			}
 		}
@@ -249,9 +272,13 @@ func textWriter(t operators.Type) cell.Writer {
 	case operators.KindBytes:
 		return func(dst []byte, v *vector.Vector, i int) []byte { return append(dst, v.Bytes(i)...) }
 	case operators.KindTimestamp, operators.KindTimestampTZ:
-		return func(dst []byte, v *vector.Vector, i int) []byte {
-			return scalar.AppendTimestamp(dst, microsAt(v, i), false)
-		}
+		return func(dst []byte, v *vector.Vector, i int) []byte { return mysql.AppendDatetime(dst, microsAt(v, i)) }
+	case operators.KindTime, operators.KindInterval:
+		return func(dst []byte, v *vector.Vector, i int) []byte { return mysql.AppendTime(dst, timeAt(v, i)) }
+	case operators.KindReal:
+		return func(dst []byte, v *vector.Vector, i int) []byte { return mysql.AppendFloat(dst, v.Floats[i], 32) }
+	case operators.KindDouble:
+		return func(dst []byte, v *vector.Vector, i int) []byte { return mysql.AppendFloat(dst, v.Floats[i], 64) }
 	default:
 		return cell.TextWriter(t)
 	}
@@ -310,11 +337,22 @@ func appendBinary(dst []byte, v *vector.Vector, i int, text cell.Writer) []byte 
 	case operators.KindTimestamp, operators.KindTimestampTZ:
 		year, month, day, micros := calendarOf(v, i)
 		return appendClock(append(order.AppendUint16(append(dst, 11), uint16(year)), byte(month), byte(day)), micros)
-	case operators.KindTime:
-		return appendClock(append(dst, 12, 0, 0, 0, 0, 0), v.Ints[i]) // no sign and no days
-	default:
-		return appendText(dst, v, i, text)
+	case operators.KindTime, operators.KindInterval:
+		return appendBinaryTime(dst, timeAt(v, i))
 	}
+	if v.Type.Equal(mysql.Unsigned) {
+		return order.AppendUint64(dst, v.Decimal(i).Lo)
+	}
+	return appendText(dst, v, i, text)
+}
+
+func appendBinaryTime(dst []byte, micros int64) []byte {
+	var sign byte
+	if micros < 0 {
+		sign, micros = 1, -micros
+	}
+	days := uint32(micros / scalar.MicrosPerDay)
+	return appendClock(order.AppendUint32(append(dst, 12, sign), days), micros%scalar.MicrosPerDay)
 }
 
 func appendClock(dst []byte, micros int64) []byte {

@@ -2,101 +2,176 @@ package mysql
 
 import (
 	"context"
-	"fmt"
-	"maps"
-	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/wayang/wayang"
+	"github.com/wayang/wayang/compiler"
+	"github.com/wayang/wayang/compiler/mysql"
 	"github.com/wayang/wayang/jdbc/internal/core"
 	"github.com/wayang/wayang/operators"
 )
 
-// show returns the rows of SHOW or DESCRIBE. It leaves in command the clause that filters them.
-func (c *connection) show(ctx context.Context, command *tokens) (*listing, error) {
-	if !command.take("SHOW") {
-		command.next()
-		return c.showColumns(ctx, command, false)
+// show returns the query that gives the rows of SHOW or DESCRIBE.
+func (c *connection) show(ctx context.Context, text string, s *mysql.Show, params wayang.Params) (core.Query, error) {
+	shown, err := c.listingFor(ctx, s)
+	if err != nil {
+		return core.Query{}, err
 	}
-	full := command.take("FULL")
-	command.take("SESSION", "GLOBAL")
-	switch what := strings.ToUpper(command.next()); what {
-	case "DATABASES", "SCHEMAS":
+	filter, err := s.Query(listingSchema, listingTable, shown.fields[0].Name)
+	if err != nil {
+		return core.Query{}, c.public(err)
+	}
+	query := c.query(text, filter, params)
+	query.Options = append(query.Options, shown.option())
+	return query, nil
+}
+
+const (
+	warningColumns  = "Level Code# Message"
+	variableColumns = "Variable_name Value"
+)
+
+// emptyListings has the columns of what SHOW lists, and this server has none of.
+var emptyListings = map[string]string{
+	"errors": warningColumns, "status": variableColumns,
+	"engines":  "Engine Support Comment Transactions XA Savepoints",
+	"plugins":  "Name Status Type Library License",
+	"triggers": "Trigger Event Table Statement Timing Created sql_mode Definer",
+	"events":   "Db Name Definer Type Status",
+	"routines": "Db Name Type Definer Modified Created Security_type Comment",
+	"index": "Table Non_unique# Key_name Seq_in_index# Column_name Collation Cardinality# Sub_part# Packed Null " +
+		"Index_type Comment Index_comment Visible Expression",
+}
+
+func (c *connection) listingFor(ctx context.Context, s *mysql.Show) (*listing, error) {
+	database := c.state.Database
+	if s.Database != "" {
+		var err error
+		database, err = c.findDatabase(ctx, s.Database)
+		if err != nil {
+			return nil, err
+		}
+	}
+	switch s.What {
+	case "databases":
 		schemas, err := c.session.Schemas(ctx, nil)
-		shown := &listing{fields: fieldsOf("Database")}
+		shown := listingOf("Database")
 		for _, schema := range schemas {
 			shown.add(schema)
 		}
 		return shown, err
-	case "TABLES":
-		return c.showTables(ctx, command, full)
-	case "COLUMNS", "FIELDS":
-		command.take("FROM", "IN")
-		return c.showColumns(ctx, command, full)
-	case "VARIABLES":
-		shown, variables := &listing{fields: fieldsOf("Variable_name Value")}, c.variables()
-		for _, name := range slices.Sorted(maps.Keys(variables)) {
-			shown.add(name, fmt.Sprint(variables[name]))
-		}
-		return shown, nil
-	case "COLLATION":
-		shown := &listing{fields: fieldsOf("Collation Charset Id# Default Compiled Sortlen#")}
-		shown.add(collationName, charsetName, int64(utf8Collation), "Yes", "Yes", int64(1))
-		return shown, nil
+	case "tables", "table status":
+		return c.showTables(ctx, s, database)
+	case "columns", "index", "create table", "create view":
+		return c.showTable(ctx, s, database)
+	case "create database":
+		definition := "CREATE DATABASE " + mysql.QuoteName(database) + " /*!40100 DEFAULT CHARACTER SET " + mysql.Charset +
+			" COLLATE " + mysql.Collation + " */"
+		return listingOf("Database Create~Database", database, definition), nil
 	default:
-		columns, known := emptyListings[what]
-		if !known {
-			return nil, core.Errorf(core.StateUnsupported, "SHOW %s is not supported", what)
-		}
-		*command = nil
-		return &listing{fields: fieldsOf(columns)}, nil
+		return c.showSession(s)
 	}
 }
 
-const indexColumns = "Table Non_unique# Key_name Seq_in_index# Column_name Collation Cardinality# Sub_part# Packed " +
-	"Null Index_type Comment"
-
-// emptyListings has the columns of what SHOW lists, and this server has none of.
-var emptyListings = map[string]string{
-	"WARNINGS": "Level Code# Message", "ERRORS": "Level Code# Message", "STATUS": "Variable_name Value",
-	"ENGINES": "Engine Support Comment", "TRIGGERS": "Trigger Event Table",
-	"PROCEDURE": "Db Name Type", "FUNCTION": "Db Name Type",
-	"KEYS": indexColumns, "INDEX": indexColumns, "INDEXES": indexColumns,
+func (c *connection) showSession(s *mysql.Show) (*listing, error) {
+	switch s.What {
+	case "variables":
+		shown := listingOf(variableColumns)
+		for _, variable := range c.state.Variables(s.Global) {
+			shown.add(variable[0], variable[1])
+		}
+		return shown, nil
+	case "warnings":
+		shown := listingOf(warningColumns)
+		for _, warning := range c.warnings {
+			shown.add("Warning", int64(unknownError), warning)
+		}
+		return shown, nil
+	case "collation":
+		return listingOf("Collation Charset Id# Default Compiled Sortlen# Pad_attribute", collationFacts()...), nil
+	case "character set":
+		const columns = "Charset Description Default~collation Maxlen#"
+		return listingOf(columns, mysql.Charset, charsetDescription, mysql.Collation, int64(utf8.UTFMax)), nil
+	}
+	columns, isKnown := emptyListings[s.What]
+	if !isKnown {
+		return nil, core.Errorf(core.StateUnsupported, "SHOW %s is not supported", strings.ToUpper(s.What))
+	}
+	return listingOf(columns), nil
 }
 
-func (c *connection) showTables(ctx context.Context, command *tokens, full bool) (*listing, error) {
-	database := c.database
-	if command.take("FROM", "IN") {
-		database = command.next()
+func (c *connection) showTables(ctx context.Context, s *mysql.Show, database string) (*listing, error) {
+	tables, err := c.session.Tables(ctx, core.Exactly(database), nil)
+	if s.What == "table status" {
+		shown := listingOf("Name Engine Version# Row_format Rows# Avg_row_length# Data_length# Max_data_length# " +
+			"Index_length# Data_free# Auto_increment# Create_time Update_time Check_time Collation Checksum# " +
+			"Create_options Comment")
+		for _, table := range tables {
+			shown.add(append([]operators.Value{table.Name}, tableStatus()...)...)
+		}
+		return shown, err
 	}
 	shown := &listing{fields: []operators.Field{{Name: "Tables_in_" + database, Type: operators.Text}}}
-	if full {
+	if s.Full {
 		shown.fields = append(shown.fields, fieldsOf("Table_type")...)
 	}
-	tables, err := c.session.Tables(ctx, core.Exactly(database), nil)
 	for _, table := range tables {
 		shown.add(table.Name, tableType(table))
 	}
 	return shown, err
 }
 
-func (c *connection) showColumns(ctx context.Context, command *tokens, full bool) (*listing, error) {
-	database, name := c.database, command.next()
-	if command.take(".") {
-		database, name = name, command.next()
-	} else if command.take("FROM", "IN") {
-		database = command.next()
+func (c *connection) showTable(ctx context.Context, s *mysql.Show, database string) (*listing, error) {
+	table, err := c.findTable(ctx, database, s.Table)
+	switch {
+	case err != nil:
+		return nil, err
+	case s.What == "index":
+		return listingOf(emptyListings[s.What]), nil
+	case s.What == "columns":
+		return columnsOf(table, s.Full), nil
+	case table.View:
+		const columns = "View Create~View character_set_client collation_connection"
+		return listingOf(columns, table.Name, mysql.CreateView(table.Name, table.Fields), mysql.Charset, mysql.Collation), nil
+	case s.What == "create view":
+		return nil, core.Errorf(core.StateBadQuery, "%q is not a view", table.Name)
+	default:
+		return listingOf("Table Create~Table", table.Name, mysql.CreateTable(table.Name, table.Fields)), nil
 	}
-	described, err := c.session.Describe(ctx, c.query("TABLE "+quoteName(database)+"."+quoteName(name), nil))
-	if full {
-		shown := &listing{fields: fieldsOf("Field Type Collation Null Key Default Extra Privileges Comment")}
-		for _, field := range described.Fields {
-			shown.add(field.Name, typeName(field.Type), nil, nullable(field), "", nil, "", "select", "")
+}
+
+// findTable returns a table with its fields. Describing a query of it gives the same errors as any other query.
+func (c *connection) findTable(ctx context.Context, database, name string) (core.Table, error) {
+	written := compiler.Identifier{Name: name}
+	listed, err := c.session.Tables(ctx, core.Exactly(database), core.Where(written.Matches))
+	if err != nil {
+		return core.Table{}, err
+	}
+	table := core.Table{Name: name}
+	if found := compiler.Find(written, listed, func(t core.Table) string { return t.Name }); len(found) == 1 {
+		table = found[0]
+	}
+	quoted := func(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+	described, err := c.session.Describe(ctx, core.Query{
+		SQL: "TABLE " + quoted(database) + "." + quoted(table.Name), Options: []wayang.Option{c.informationSchema},
+	})
+	table.Fields = described.Fields
+	return table, err
+}
+
+func columnsOf(table core.Table, isFull bool) *listing {
+	if !isFull {
+		shown := listingOf("Field Type Null Key Default Extra")
+		for _, field := range table.Fields {
+			shown.add(field.Name, mysql.TypeName(field.Type), nullable(field), "", nil, "")
 		}
-		return shown, err
+		return shown
 	}
-	shown := &listing{fields: fieldsOf("Field Type Null Key Default Extra")}
-	for _, field := range described.Fields {
-		shown.add(field.Name, typeName(field.Type), nullable(field), "", nil, "")
+	shown := listingOf("Field Type Collation Null Key Default Extra Privileges Comment")
+	for _, field := range table.Fields {
+		_, collation := collationOf(field.Type)
+		shown.add(field.Name, mysql.TypeName(field.Type), collation, nullable(field), "", nil, "", "select", "")
 	}
-	return shown, err
+	return shown
 }

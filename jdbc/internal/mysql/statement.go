@@ -2,79 +2,73 @@ package mysql
 
 import (
 	"context"
-	"strconv"
+	"errors"
+
+	"github.com/samber/lo"
 
 	"github.com/wayang/wayang"
-	"github.com/wayang/wayang/compiler"
-	"github.com/wayang/wayang/compiler/sql"
+	"github.com/wayang/wayang/compiler/mysql"
 	"github.com/wayang/wayang/jdbc/internal/core"
 )
 
-// query returns a client's SQL with what the session adds to its meaning.
-func (c *connection) query(text string, params wayang.Params) core.Query {
-	dialect := compiler.MySQL
-	if c.backslashEscapes {
-		dialect = compiler.MySQLWithBackslashes
-	}
-	return core.Query{
-		SQL: text, Dialect: dialect, Params: params, DefaultMaxRows: c.maxRows, SessionValue: c.sessionValue,
-		Options: []wayang.Option{wayang.WithSearchPath(c.database), c.informationSchema},
+// parse reads a statement, which takes the values that the session has now.
+func (c *connection) parse(text string, mode mysql.Mode) (mysql.Statement, error) {
+	statement, err := mysql.Parse(core.Query{SQL: text}.Source(), mode, &c.state)
+	return statement, c.public(err)
+}
+
+// public returns what a client may know of an error of the compiler's.
+func (c *connection) public(err error) error {
+	switch {
+	case errors.Is(err, mysql.ErrUnknownVariable):
+		return core.Errorf(stateUnknownVariable, "%s", err)
+	case errors.Is(err, mysql.ErrWrongValue):
+		return core.Errorf(core.StateBadSetting, "%s", err)
+	default:
+		return c.session.Public(err)
 	}
 }
 
-// commandOf returns the tokens of a statement that is about the session or the catalog, such as SET or SHOW. It returns
-// nil for any other statement, which is left to the SQL parser.
-func commandOf(query core.Query) (tokens, error) {
-	var all tokens
-	all, err := sql.Tokens(query.Source())
-	if err != nil || !all.at("SET", "USE", "KILL", "BEGIN", "START", "COMMIT", "ROLLBACK", "SHOW", "DESCRIBE", "DESC") {
-		return nil, nil //nolint:nilerr // the parser reports the mistake, with its SQLSTATE
+// query returns a parsed query as the core takes it, with those of its statement's parameters that it has.
+func (c *connection) query(text string, parsed *mysql.Query, params wayang.Params) core.Query {
+	return core.Query{
+		SQL: text, Dialect: parsed, Params: lo.PickByKeys(params, parsed.Parameters()),
+		Options: []wayang.Option{c.informationSchema},
 	}
-	command := all.takeUntil(";")
-	if len(all) > 0 {
-		return nil, core.Errorf(core.StateSyntax, "send one statement at a time")
-	}
-	return command, nil
 }
 
 // run answers one statement.
-func (c *connection) run(ctx context.Context, query core.Query, format rowFormat) error {
-	command, err := commandOf(query)
-	switch {
-	case err != nil:
+func (c *connection) run(ctx context.Context, text string, mode mysql.Mode, params wayang.Params, format rowFormat) error {
+	ctx, cancel := c.session.WithTimeout(ctx)
+	defer cancel()
+	statement, err := c.parse(text, mode)
+	if err != nil {
 		return err
-	case command == nil:
+	}
+	switch action := statement.Action.(type) {
+	case *mysql.Query:
+		query := c.query(text, action, params)
+		query.DefaultMaxRows = c.maxRows
 		return c.writeResult(ctx, query, format)
-	case command.at("SHOW", "DESCRIBE", "DESC"):
-		shown, err := c.show(ctx, &command)
+	case *mysql.Show:
+		query, err := c.show(ctx, text, action, params)
 		if err != nil {
 			return err
 		}
-		return c.writeResult(ctx, shown.filteredBy(command, query), format)
-	}
-	if err := c.control(ctx, command); err != nil {
-		return err
-	}
-	c.writeOK()
-	return nil
-}
-
-// control carries out a command that has no rows. The commands of transactions do nothing.
-func (c *connection) control(ctx context.Context, command tokens) error {
-	switch {
-	case command.take("SET"):
-		return c.set(command)
-	case command.take("USE"):
-		return c.use(ctx, command.next())
-	case command.take("KILL"):
-		onlyQuery := command.take("QUERY")
-		command.take("CONNECTION")
-		id, err := strconv.ParseUint(command.next(), 10, 32)
-		if err != nil {
-			return core.Errorf(core.StateSyntax, "KILL needs a connection's id")
+		return c.writeResult(ctx, query, format)
+	case mysql.Set:
+		err = c.set(ctx, text, action, params)
+	case mysql.Use:
+		err = c.use(ctx, action.Database)
+	case mysql.Kill:
+		err = c.kill(action.ID, action.OnlyQuery)
+	case mysql.Transaction: // there is nothing to start or to end
+		if action.WantsSnapshot {
+			err = core.CheckIsolation("REPEATABLE READ")
 		}
-		return c.kill(uint32(id), onlyQuery)
-	default:
-		return nil
 	}
+	if err == nil {
+		c.writeOK()
+	}
+	return err
 }
