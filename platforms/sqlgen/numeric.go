@@ -3,6 +3,7 @@ package sqlgen
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/wayang/wayang/operators"
 )
@@ -17,7 +18,8 @@ var passingNumerics = []operators.Func{
 
 // allowingForNumerics returns the spelling that takes the place of a function's own, where [Dialect.Numeric] applies.
 func (q *query) allowingForNumerics(own Spelling, c Call) Spelling {
-	if q.Numeric == nil || slices.Contains(passingNumerics, c.Func) {
+	isGoFunction := strings.HasPrefix(string(c.Func), "go.")
+	if q.Numeric == nil || isGoFunction || slices.Contains(passingNumerics, c.Func) {
 		return own
 	}
 	takesOne := slices.ContainsFunc(c.Args, func(t Term) bool { return t.Type.HasNumeric() })

@@ -268,26 +268,21 @@ func TestStatementsGiveMySQLsRows(t *testing.T) {
 	}
 }
 
-// Most of each statement then runs in PostgreSQL.
-func TestStatementsOverPostgreSQLGiveMySQLsRows(t *testing.T) {
-	wc := wayang.New(wayang.WithOpener(postgres.Open, "postgres", "postgresql"))
-	lo.Must0(wc.Connect("shop", pgtest.NewSchema(t).URL))
-	for _, table := range tables {
-		lo.Must0(rowsOf(wc, table.columns, table.rows).ToTable("shop."+table.name, wayang.Create).Run(t.Context()))
+// Each database runs those parts of a statement that it can.
+func TestStatementsOverDatabasesGiveMySQLsRows(t *testing.T) {
+	for name, urlOf := range map[string]func(*testing.T) string{
+		"postgres": func(t *testing.T) string { return pgtest.NewSchema(t).URL },
+		"sqlite":   func(t *testing.T) string { return "sqlite:" + filepath.Join(t.TempDir(), "shop.db") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			wc := wayang.New(wayang.WithOpener(postgres.Open, "postgres", "postgresql"), wayang.WithOpener(sqlite.Open, "sqlite"))
+			lo.Must0(wc.Connect("shop", urlOf(t)))
+			for _, table := range tables {
+				lo.Must0(rowsOf(wc, table.columns, table.rows).ToTable("shop."+table.name, wayang.Create).Run(t.Context()))
+			}
+			newPair(t, wc.With(wayang.WithPlacement("shop")), "shop").checkStatements(t)
+		})
 	}
-	newPair(t, wc, "shop").checkStatements(t)
-}
-
-func TestDebug(t *testing.T) {
-	wc := wayang.New(wayang.WithOpener(sqlite.Open, "sqlite"))
-	lo.Must0(wc.Connect("shop", "sqlite:"+t.TempDir()+"/db"))
-	for _, table := range tables {
-		lo.Must0(rowsOf(wc, table.columns, table.rows).ToTable("shop."+table.name, wayang.Create).Run(t.Context()))
-	}
-	p := newPair(t, wc, "shop")
-	t.Log(ask(t.Context(), p.ours, "SELECT id FROM orders WHERE CAST(code AS DECIMAL(9, 0)) > 5"))
-	t.Log(ask(t.Context(), p.ours, "SELECT id FROM orders WHERE CAST(concat('secret', id) AS DECIMAL(9, 0)) > 5"))
-	p.checkStatements(t)
 }
 
 // SQLAlchemy reflects a table by parsing the text of SHOW CREATE TABLE.

@@ -53,7 +53,8 @@ func Call(name string, args ...operators.Expr) (operators.Expr, error) {
 	if function == nil {
 		return nil, fmt.Errorf("there is no kernel %q", name)
 	}
-	return &operators.Call{Func: operators.Func("mysql." + name), Args: args, Result: function.Result, Go: function}, nil
+	f := operators.Func("go.mysql." + name) // as for any Go function, no dialect has a spelling for it
+	return &operators.Call{Func: f, Args: args, Result: function.Result, Go: function}, nil
 }
 
 func (k kernel) start([]operators.Type) (eval.GoCall, error) {
