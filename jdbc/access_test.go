@@ -168,7 +168,8 @@ func TestACertificateIsRenewedWithoutARestart(t *testing.T) {
 		key, template := lo.Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)), &x509.Certificate{SerialNumber: big.NewInt(1)}
 		der = lo.Must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))
 		blocks := map[string]*pem.Block{
-			certFile: {Type: "CERTIFICATE", Bytes: der}, keyFile: {Type: "PRIVATE KEY", Bytes: lo.Must(x509.MarshalPKCS8PrivateKey(key))},
+			certFile: {Type: "CERTIFICATE", Bytes: der},
+			keyFile:  {Type: "PRIVATE KEY", Bytes: lo.Must(x509.MarshalPKCS8PrivateKey(key))},
 		}
 		for _, path := range paths {
 			lo.Must0(os.WriteFile(path, pem.EncodeToMemory(blocks[path]), 0o600))

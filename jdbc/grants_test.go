@@ -151,6 +151,7 @@ func randomStatement(random *rand.Rand, views []string) (statement string, succe
 		"WITH w AS (SELECT id, % AS x FROM @ v) SELECT a.id FROM w a, w b WHERE a.x = b.x AND a.x > 0",
 		"SELECT id FROM (SELECT * FROM @ a UNION ALL SELECT * FROM @ b) v WHERE % > 5",
 		"SELECT id FROM (SELECT DISTINCT id, code FROM @ a) v WHERE % > 5", "SELECT id FROM @ v WHERE v.code = '10' OR v.id < 1",
+		"SELECT id FROM @ v WHERE v.code = 'secretqq' AND v.id < 1 + 1",
 	), "%", fallible)
 	for strings.Contains(statement, "@") {
 		statement = strings.Replace(statement, "@", pick(views...), 1)
@@ -227,4 +228,19 @@ func TestNoStatementRevealsWhatIsNotGranted(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The database's view fails for any row but one, and so shows whether a condition has reached it.
+func TestHarmlessConditionsPassAViewsBarrier(t *testing.T) {
+	d, f := newDatabase(t), newFixture(t, jdbc.Config{})
+	lo.Must(d.admin.Exec(t.Context(), "CREATE VIEW mined AS SELECT n, 1 / (n = 7)::int AS x FROM numbers"))
+	lo.Must0(f.wayang.Connect("db", d.url))
+	f.wayang.AddView("v", "SELECT n, x FROM db.mined WHERE n < 100")
+	ann := f.wayang.With(wayang.WithGrants("v"))
+	result, err := ann.SQL("SELECT x FROM v WHERE 10 / x > 1 AND n = 14 / 2").Collect(t.Context())
+	if err != nil || fmt.Sprint(result.Rows) != "[[1]]" {
+		t.Error(result, err)
+	}
+	_, err = ann.SQL("SELECT x FROM v WHERE 10 / x > 1").Collect(t.Context())
+	expect(t, "the error", fmt.Sprint(err), "division by zero; the details are withheld, as they may tell of what is not granted")
 }

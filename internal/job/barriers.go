@@ -3,6 +3,7 @@ package job
 import (
 	"slices"
 
+	"github.com/wayang/wayang/internal/compute/eval"
 	"github.com/wayang/wayang/operators"
 )
 
@@ -20,7 +21,9 @@ func placeBarriers(roots []operators.Node) []operators.Node {
 
 // replaceBarriers rebuilds a graph, with its subqueries and loops. It gives change each barrier as it was, and over its
 // changed input.
-func replaceBarriers(roots []operators.Node, change func(original, rebuilt *operators.Barrier) operators.Node) []operators.Node {
+func replaceBarriers(
+	roots []operators.Node, change func(original, rebuilt *operators.Barrier) operators.Node,
+) []operators.Node {
 	changed := map[operators.Node]operators.Node{}
 	lookUp := func(n operators.Node) operators.Node { return changed[n] }
 	for _, n := range operators.Walk(operators.Children, roots...) {
@@ -55,12 +58,33 @@ func exposedNodes(roots []operators.Node) map[operators.Node]bool {
 	tested, exposed := map[operators.Node]bool{}, map[operators.Node]bool{}
 	for _, n := range slices.Backward(operators.Walk(operators.Children, roots...)) {
 		tests := tested[n] || !onlyComputes(n)
-		exposes := exposed[n] || tests && operators.BehaviorOf(n).MayFail
+		exposes := exposed[n] || tests && operators.BehaviorOf(operators.MapEvaluated(n, folded)).MayFail
 		for _, child := range operators.Children(n) {
 			tested[child], exposed[child] = tested[child] || tests, exposed[child] || exposes
 		}
 	}
 	return exposed
+}
+
+// folded computes the constant parts of an expression, such as current_date - 7. One that has a value cannot fail.
+func folded(e operators.Expr) operators.Expr {
+	isVariable := func(operand operators.Expr) bool {
+		_, isLiteral := operand.(*operators.Literal)
+		return !isLiteral
+	}
+	return operators.Rewrite(e, func(e operators.Expr) operators.Expr {
+		call, isCall := e.(*operators.Call)
+		_, isCast := e.(*operators.Cast)
+		isBuiltIn := isCast || isCall && call.Go == nil
+		if !isBuiltIn || slices.ContainsFunc(e.Operands(), isVariable) || operators.Volatile(e) {
+			return e
+		}
+		value, err := eval.SmallConstant(e)
+		if err != nil {
+			return e
+		}
+		return &operators.Literal{Of: e.Type(), Value: value}
+	})
 }
 
 func onlyComputes(n operators.Node) bool {

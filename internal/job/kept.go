@@ -92,7 +92,9 @@ func (c *Compilation) planOrReuse(roots []operators.Node, options optimizer.Opti
 
 // planKey returns the key of a query's plan, with its tables and a measure of its size. A job has none if it is more
 // than a query, calls a Go function, or reads a table that has no key.
-func (c *Compilation) planKey(roots []operators.Node, options optimizer.Options) (key string, tables []*operators.Table, size int) {
+func (c *Compilation) planKey(
+	roots []operators.Node, options optimizer.Options,
+) (key string, tables []*operators.Table, size int) {
 	if len(roots) != 1 || options.Seen != nil || options.Resident != nil || c.env.Reasons {
 		return "", nil, 0
 	}

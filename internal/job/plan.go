@@ -35,12 +35,12 @@ func (c *Compilation) optimize(roots []operators.Node) (*planned, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.sealed.Load() {
-		roots = placeBarriers(roots)
-	}
 	roots, err = c.inTimeZone(roots)
 	if err != nil {
 		return nil, err
+	}
+	if c.sealed.Load() {
+		roots = placeBarriers(roots)
 	}
 	resident, err := c.residents()
 	if err != nil {

@@ -88,8 +88,11 @@ func (c *Compilation) withheld(err error) error {
 		return err
 	}
 	summary := "the query failed"
+	var raised interface{ SQLState() string } // by a database
 	if condition, ok := errors.AsType[platforms.Condition](err); ok {
 		summary = condition.Error()
+	} else if errors.As(err, &raised) && platforms.ConditionOf(raised.SQLState()) != nil {
+		summary = platforms.ConditionOf(raised.SQLState()).Error()
 	}
 	for _, kind := range []error{platforms.ErrMemory, optimizer.ErrResident, context.Canceled, context.DeadlineExceeded} {
 		if errors.Is(err, kind) {

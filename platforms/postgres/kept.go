@@ -28,7 +28,8 @@ const tableStampSQL = `
 SELECT concat_ws(' ', ` + sessionStamp + `, c.oid, c.xmin, a.versions,
   CASE WHEN c.relhassubclass OR a.custom THEN pg_current_snapshot() END)
 FROM pg_catalog.pg_class c, LATERAL (
-  SELECT string_agg(xmin::text, ',' ORDER BY attnum) AS versions, bool_or(greatest(atttypid, attcollation) >= 16384) AS custom
+  SELECT string_agg(xmin::text, ',' ORDER BY attnum) AS versions,
+    bool_or(greatest(atttypid, attcollation) >= 16384) AS custom
   FROM pg_catalog.pg_attribute WHERE attrelid = c.oid AND attnum > 0
 ) AS a
 WHERE c.oid = to_regclass($1)`

@@ -66,7 +66,9 @@ func cacheOf(ctx context.Context) *Cache {
 // Keep returns the value of some kind that the context's cache has for a key, or else loads it. Callers who ask
 // meanwhile share that load, unless it fails. They all get the same value, which none may change. With no cache, or an
 // empty key, it only loads.
-func Keep[T any](ctx context.Context, kind, key string, load func() (value T, bytes int64, err error)) (value T, err error) {
+func Keep[T any](
+	ctx context.Context, kind, key string, load func() (value T, bytes int64, err error),
+) (value T, err error) {
 	c := cacheOf(ctx)
 	if c == nil || key == "" {
 		value, _, err = load()
