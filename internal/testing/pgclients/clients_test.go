@@ -37,6 +37,9 @@ var clients = []client{
 }
 
 func TestClients(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the clients take long to start")
+	}
 	s := startServers(t)
 	for _, c := range clients {
 		script := c.command[strings.LastIndexByte(c.command, ' ')+1:]
