@@ -120,6 +120,9 @@ func (s *scope) unknownFunction(c *call) operators.Expr {
 		return s.unexpected(c.at)
 	}
 	names := append(lo.Keys(functionNames()), lo.Keys(s.Functions)...)
+	if s.System != nil {
+		names = append(names, s.System.Names()...)
+	}
 	slices.Sort(names)
 	return s.errorf(c.at, "%w %q%s", ErrUnknownFunction, c.name, suggest.Hint(c.name, names))
 }

@@ -161,7 +161,7 @@ func (s *scope) jsonArgs(c *call) []operators.Expr {
 	var args []operators.Expr
 	for _, arg := range s.withDefaults(c) {
 		if s.err == nil {
-			args = append(args, s.record(arg))
+			args = append(args, s.printedBySystem(c.at, s.record(arg)))
 		}
 	}
 	builds := strings.Contains(c.name, "to_json") || strings.Contains(c.name, "_build_")
@@ -207,7 +207,7 @@ func (s *scope) jsonAggregate(c *call) operators.Expr {
 	if len(c.args) != count {
 		return s.errorf(c.at, "%s cannot take this number of arguments: %d", c.written, len(c.args))
 	}
-	list := s.call(&collecting)
+	list := s.printedBySystem(c.at, s.call(&collecting))
 	if c.name == "jsonb_agg" {
 		return s.apply(c.at, "to_jsonb", list)
 	}

@@ -15,7 +15,7 @@ func (s *scope) record(e *syntax.Expr) operators.Expr {
 	case e.Kind == syntax.Row && len(e.Args) > 0:
 		var args []operators.Expr
 		for i, value := range s.rowValues(e) {
-			args = append(args, text("f"+strconv.Itoa(i+1)), value)
+			args = append(args, text("f"+strconv.Itoa(i+1)), s.printedBySystem(e.At, value))
 		}
 		return s.apply(e.At, operators.MakeStruct, args...)
 	case e.Kind == syntax.Star && len(e.Name) > 0, e.Kind == syntax.Name && s.lookUp(e).owner == nil:
@@ -73,7 +73,7 @@ func (s *scope) fieldOf(e *syntax.Expr, f Field) operators.Expr {
 func (s *scope) wholeRow(e *syntax.Expr, fields []Field) operators.Expr {
 	var args []operators.Expr
 	for _, f := range fields {
-		args = append(args, text(f.Name), s.fieldOf(e, f))
+		args = append(args, text(f.Name), s.printedBySystem(e.At, s.fieldOf(e, f)))
 	}
 	row := s.apply(e.At, operators.MakeStruct, args...)
 	if !fields[0].padded {

@@ -14,6 +14,8 @@ import (
 // converts the types of [operators.AliasTypes]: a function with a type's name reads a value of it, and [Output] prints
 // one.
 type System interface {
+	// Names lists the functions that a query can call.
+	Names() []string
 	// Has reports whether there is a function of that name, and whether the list that it gives stands for rows.
 	Has(name string) (found, returnsRows bool)
 	// Function returns the named function for arguments of the given types, or nil if it cannot take that many.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/wayang/wayang/compiler/sql"
 	"github.com/wayang/wayang/internal/compute/eval"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
@@ -70,6 +71,9 @@ func (f function) always(value operators.Value) function {
 var functions = sync.OnceValue(func() map[string]function {
 	return lo.Assign(sessionFunctions(), nameFunctions(), descriptionFunctions(), privilegeFunctions())
 })
+
+// Names implements [sql.System].
+func (*System) Names() []string { return lo.Without(lo.Keys(functions()), sql.Output) }
 
 // Has implements [sql.System].
 func (*System) Has(name string) (found, returnsRows bool) {

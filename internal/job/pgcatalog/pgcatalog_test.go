@@ -112,7 +112,7 @@ func TestNoArgumentBreaksAFunction(t *testing.T) {
 	awkward := []string{
 		"NULL", "''", "'pets'", "-1", "1700", "1.5", "true", "ARRAY[NULL]::text[]", "ARRAY[1]", "'pets'::regclass",
 	}
-	for _, name := range pgcatalog.FunctionNames() {
+	for _, name := range new(pgcatalog.System).Names() {
 		for i, first := range awkward {
 			args := []string{first, awkward[(i*3+1)%len(awkward)], awkward[(i*7+2)%len(awkward)]}
 			for count := range 1 + len(args) {
