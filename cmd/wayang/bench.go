@@ -65,7 +65,7 @@ func (a *app) benchCommand() *cobra.Command {
 	}
 	command.AddCommand(&cobra.Command{
 		Use:     "load",
-		Short:   "Load TPC-H files into PostgreSQL and index them",
+		Short:   "Load TPC-H files into PostgreSQL or MySQL, and index them",
 		Example: "  wayang bench load --data sf1 --platform pg=postgres://localhost/tpch",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

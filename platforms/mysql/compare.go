@@ -140,22 +140,6 @@ func searching(comparison sqlgen.Spelling) sqlgen.Spelling {
 	}
 }
 
-// joinKey is [searching] for the two sides of a join.
-func joinKey(c sqlgen.Call) (string, error) {
-	exact, err := onStored(sqlgen.Infix("="))(c)
-	a, b := c.Args[0], c.Args[1]
-	if isCollated(a) && isCollated(b) && originOf(a).collation == originOf(b).collation {
-		return a.Origin.SQL + " = " + b.Origin.SQL + " AND " + exact, err
-	}
-	var terms []string
-	for _, pair := range [][2]sqlgen.Term{{a, b}, {b, a}} {
-		if stored, other := pair[0], pair[1]; isCollated(stored) {
-			terms = append(terms, stored.Origin.SQL+" = "+originOf(stored).converted(other.Bare()))
-		}
-	}
-	return strings.Join(append(terms, exact), " AND "), err
-}
-
 func in(c sqlgen.Call) (string, error) {
 	return c.Args[0].SQL + " IN (" + strings.Join(c.Bare()[1:], ", ") + ")", nil
 }

@@ -25,7 +25,7 @@ func functions(isMySQL *atomic.Bool) spellings {
 	maps.Copy(all, spellings{
 		operators.Equal:       searching(sqlgen.Infix("=")),
 		operators.In:          searching(in),
-		operators.NotDistinct: sqlgen.Infix("<=>"),
+		operators.NotDistinct: notDistinct(isMySQL),
 		"nullif":              sqlgen.Template("CASE WHEN {0} = {1} THEN NULL ELSE {0} END"),
 		"greatest":            skippingNulls,
 		"least":               skippingNulls,

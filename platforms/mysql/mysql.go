@@ -63,13 +63,13 @@ func (p *platform) Profile() platforms.Profile {
 	profile := sqlgen.NewProfile(p.Platform, "mysql", platforms.Costs{
 		platforms.Startup:     {Fixed: 5e6},
 		platforms.ScanWork:    {PerRow: 150, PerValue: 20},
-		platforms.FilterWork:  {PerRow: 10, PerValue: 20},
+		platforms.FilterWork:  {PerRow: 10, PerValue: 25},
 		platforms.ProjectWork: {PerValue: 60},
 		platforms.BuildWork:   {PerRow: 400, PerValue: 40},
 		platforms.ProbeWork:   {PerRow: 200, PerValue: 20},
 		platforms.PairWork:    {PerRow: 80},
 		platforms.MixWork:     {PerRow: 200, PerValue: 3000},
-		platforms.LookupWork:  {PerRow: 2000, PerValue: 2000},
+		platforms.LookupWork:  {PerRow: 2300, PerValue: 3000},
 		platforms.SpillWork:   {PerRow: 3000},
 		platforms.GroupWork:   {PerRow: 150, PerValue: 100},
 		platforms.SortWork:    {PerRow: 25, PerValue: 50},
@@ -94,7 +94,10 @@ func (p *platform) Accepts(node operators.Node) error {
 	if err := generator.Accepts(node); err != nil {
 		return err
 	}
-	return p.checkInputs(node)
+	if err := p.checkInputs(node); err != nil || p.isMySQL.Load() {
+		return err
+	}
+	return checkHashable(node)
 }
 
 // Begin implements [platforms.Platform].

@@ -173,6 +173,14 @@ func TestArithmeticAtTheEdges(t *testing.T) {
 	})
 }
 
+func TestNullsMatchInAJoin(t *testing.T) {
+	const script = `CREATE TABLE t (id INT, moment DATETIME(6));
+	INSERT INTO t VALUES (1, NULL), (1, '2024-03-10'), (1, NULL), (1, '2020-01-01'), (1, NULL)`
+	onEach(t, script, func(_ *testing.T, f fixture) {
+		f.Gives("SELECT count(*) FROM db.t a JOIN db.t b ON a.id = b.id AND a.moment IS NOT DISTINCT FROM b.moment", "11")
+	})
+}
+
 // Values that the server lacks must not fail a job that could keep them elsewhere.
 func TestInfinitiesStayOutside(t *testing.T) {
 	onEach(t, "CREATE TABLE t (id INT); INSERT INTO t VALUES (1)", func(_ *testing.T, f fixture) {

@@ -16,7 +16,7 @@ const (
 
 func copySuite() Suite {
 	return Suite{
-		Name: "copy", About: "lineitem from PostgreSQL to Parquet, and from Parquet to a new table",
+		Name: "copy", About: "lineitem from a database to Parquet, and from Parquet to a new table",
 		Repeats: 3, Cases: copyCases,
 	}
 }
@@ -29,7 +29,7 @@ func copyCases(ctx context.Context, env *Env) ([]Case, error) {
 	var cases []Case
 	for _, data := range datasets {
 		if data.database == nil {
-			return nil, errors.New("each --data folder needs a PostgreSQL --platform that holds its tables")
+			return nil, errors.New("each --data folder needs a PostgreSQL or MySQL --platform that holds its tables")
 		}
 		cases = append(cases, exportCase(env, data), importCase(env, data))
 	}
@@ -38,23 +38,23 @@ func copyCases(ctx context.Context, env *Env) ([]Case, error) {
 
 func exportCase(env *Env, data tpchData) Case {
 	file := quote(filepath.Join(env.Scratch, "lineitem.parquet"))
-	statement := "COPY (SELECT * FROM pg.lineitem) TO " + file
+	statement := "COPY (SELECT * FROM db.lineitem) TO " + file
 	contenders := copyContenders(env, data, statement, file, func(context.Context) error { return nil })
-	return Case{Name: path.Join(data.name, "postgres-to-parquet"), Contenders: contenders}
+	return Case{Name: path.Join(data.name, data.database.engine()+"-to-parquet"), Contenders: contenders}
 }
 
 func importCase(env *Env, data tpchData) Case {
 	drop := func(ctx context.Context) error { return data.database.exec(ctx, "DROP TABLE "+copiedTable) }
-	statement := fmt.Sprintf("CREATE TABLE pg.%s AS SELECT * FROM %s", copiedTable, quote(data.paths["lineitem"]))
-	contenders := copyContenders(env, data, statement, "pg."+copiedTable, drop)
-	return Case{Name: path.Join(data.name, "parquet-to-postgres"), Contenders: contenders}
+	statement := fmt.Sprintf("CREATE TABLE db.%s AS SELECT * FROM %s", copiedTable, quote(data.paths["lineitem"]))
+	contenders := copyContenders(env, data, statement, "db."+copiedTable, drop)
+	return Case{Name: path.Join(data.name, "parquet-to-"+data.database.engine()), Contenders: contenders}
 }
 
 // copyContenders run a statement that makes a copy. Off the clock, each then sums the copy up and removes it.
 func copyContenders(env *Env, data tpchData, statement, copied string, remove func(context.Context) error) []Contender {
-	database := Platform{Name: "pg", URL: data.database.URL}
+	database := Platform{Name: "db", URL: data.database.URL}
 	contenders := []Contender{env.Wayang("wayang", "sql", database.flag(), statement)}
-	if env.module.scanner != "" {
+	if env.scannerOf(data.database) != "" {
 		contenders = env.besideDuckDB(contenders[0], env.attach(data), statement)
 	}
 	summary := env.Wayang("summary", "sql", database.flag(), copySummary+copied)

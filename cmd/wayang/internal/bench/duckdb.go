@@ -19,19 +19,20 @@ var peerScript string
 
 // duckDBModule is DuckDB as a Python module. Its newest versions come in no other form.
 type duckDBModule struct {
-	version string        // empty if it is not installed
-	scanner string        // the path of its PostgreSQL extension; empty if that is not installed
-	startUp time.Duration // of wayang, which is left off the clock beside the module, as Python's is
+	version  string        // empty if it is not installed
+	scanners []string      // the paths of its extensions for databases
+	startUp  time.Duration // of wayang, which is left off the clock beside the module, as Python's is
 }
 
 const describeModule = `import duckdb, glob
-print(duckdb.__version__, *glob.glob(duckdb.__path__[0] + "_extension_postgres_scanner/**/*.duckdb_extension",
+print(duckdb.__version__, *glob.glob(duckdb.__path__[0] + "_extension_*_scanner/**/*.duckdb_extension",
 	recursive=True), sep="\n")`
 
 // findModule looks for DuckDB in the environment's Python.
 func (e *Env) findModule(ctx context.Context) error {
 	description, _ := exec.CommandContext(ctx, e.Python, "-c", describeModule).Output()
-	e.module.version, e.module.scanner, _ = strings.Cut(strings.TrimSpace(string(description)), "\n")
+	lines := strings.Split(strings.TrimSpace(string(description)), "\n")
+	e.module.version, e.module.scanners = lines[0], lines[1:]
 	if e.module.version == "" {
 		return nil
 	}
@@ -84,10 +85,24 @@ func (e *Env) duckDB(script string) Contender {
 	return Command("duckdb", e.DuckDB, "-init", os.DevNull, "-bail", "-csv", "-nullvalue", "", "-c", script)
 }
 
-// attach returns the statements after which the module knows the schema of a dataset's database as pg.
+// scannerOf returns the path of the module's extension for a database, or "" if there is none or no database.
+func (e *Env) scannerOf(database *Platform) string {
+	for _, path := range e.module.scanners {
+		if database != nil && strings.HasPrefix(filepath.Base(path), database.engine()) {
+			return path
+		}
+	}
+	return ""
+}
+
+// attach returns the statements after which the module knows the schema of a dataset's database as db.
 func (e *Env) attach(data tpchData) string {
-	return fmt.Sprintf("LOAD %s; ATTACH %s AS pg (TYPE postgres, SCHEMA %s);\n",
-		quote(e.module.scanner), quote(data.database.URL), quote(data.schema))
+	address, options := data.database.URL, "TYPE postgres, SCHEMA "+quote(data.schema)
+	if data.database.isMySQL() {
+		address, _, _ = strings.Cut(address, "?")
+		options = "TYPE mysql"
+	}
+	return fmt.Sprintf("LOAD %s; ATTACH %s AS db (%s);\n", quote(e.scannerOf(data.database)), quote(address), options)
 }
 
 // names reports whether a query has the name of a table in it.

@@ -10,7 +10,7 @@ import (
 
 func tpchSuite() Suite {
 	return Suite{
-		Name: "tpch", About: "the 22 TPC-H queries: on files, in PostgreSQL, split between them, and on Spark",
+		Name: "tpch", About: "the 22 TPC-H queries: on files, in PostgreSQL, split between files and a database, and on Spark",
 		Repeats: 5, Cases: tpchCases,
 	}
 }
@@ -23,7 +23,11 @@ func tpchCases(ctx context.Context, env *Env) ([]Case, error) {
 	var cases []Case
 	for _, data := range datasets {
 		layouts := []layout{allInFiles}
-		if data.database != nil {
+		switch {
+		case data.database == nil:
+		case data.database.isMySQL():
+			layouts = append(layouts, factsInMySQL)
+		default:
 			layouts = append(layouts, allInPostgres, factsInPostgres, factsInFiles)
 		}
 		for _, l := range layouts {
@@ -49,12 +53,12 @@ func tpchContenders(env *Env, data tpchData, l layout, flags []string, q query) 
 		return installed(q.wayang(env, "wayang", flags, "--on="+data.database.Name), env.psql(*data.database, q.text))
 	}
 	ours := q.wayang(env, "wayang", flags)
-	if env.module.scanner == "" {
+	if env.scannerOf(data.database) == "" {
 		return installed(ours, q.duckDB(env, data.paths).As(Witness))
 	}
 	setup := env.attach(data) + q.views(lo.PickByKeys(data.paths, l.inFiles))
 	for _, table := range lo.Without(tpchTables, l.inFiles...) {
-		setup += fmt.Sprintf("CREATE VIEW %[1]s AS FROM pg.%[1]s;\n", table)
+		setup += fmt.Sprintf("CREATE VIEW %[1]s AS FROM db.%[1]s;\n", table)
 	}
 	return env.besideDuckDB(ours, setup, q.text)
 }

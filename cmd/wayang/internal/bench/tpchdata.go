@@ -60,7 +60,7 @@ func tpchDatasets(ctx context.Context, env *Env) ([]tpchData, error) {
 		if i < len(databases) {
 			data.database = &databases[i]
 		}
-		if data.database != nil && env.module.scanner != "" {
+		if env.scannerOf(data.database) != "" && !data.database.isMySQL() {
 			err := data.database.connected(ctx, func(conn *pgx.Conn) error {
 				return conn.QueryRow(ctx, "SELECT current_schema").Scan(&data.schema)
 			})
@@ -87,6 +87,9 @@ func (p Platform) connected(ctx context.Context, use func(*pgx.Conn) error) erro
 }
 
 func (p Platform) exec(ctx context.Context, sql string) error {
+	if p.isMySQL() {
+		return p.execMySQL(ctx, sql)
+	}
 	return p.connected(ctx, func(conn *pgx.Conn) error {
 		_, err := conn.Exec(ctx, sql)
 		return err
@@ -139,11 +142,11 @@ func tpchFile(name string) string {
 	return string(text)
 }
 
-// LoadTPCH copies each --data folder into its PostgreSQL database, and indexes it. The tables must not exist.
+// LoadTPCH copies each --data folder into its database, and indexes it. The tables must not exist.
 func LoadTPCH(ctx context.Context, env Env) error {
 	datasets, err := tpchDatasets(ctx, &env)
 	if err == nil && datasets[len(datasets)-1].database == nil {
-		err = errors.New("each --data folder needs a PostgreSQL --platform to be loaded into")
+		err = errors.New("each --data folder needs a PostgreSQL or MySQL --platform to be loaded into")
 	}
 	for i := 0; i < len(datasets) && err == nil; i++ {
 		err = datasets[i].load(ctx)
@@ -152,6 +155,9 @@ func LoadTPCH(ctx context.Context, env Env) error {
 }
 
 func (d tpchData) load(ctx context.Context) error {
+	if d.database.isMySQL() {
+		return d.loadMySQL(ctx)
+	}
 	wc := wayang.New(wayang.WithOpener(postgres.Open, "postgres", "postgresql"))
 	defer wc.Close()
 	if err := wc.Connect("db", d.database.URL); err != nil {
@@ -164,14 +170,22 @@ func (d tpchData) fill(ctx context.Context, wc *wayang.Context, conn *pgx.Conn) 
 	if _, err := conn.Exec(ctx, tpchFile("postgres/tables.sql")); err != nil {
 		return err
 	}
-	for _, table := range tpchTables {
-		if err := wc.Read(d.paths[table]).ToTable("db."+table, wayang.Append).Run(ctx); err != nil {
-			return err
-		}
+	if err := d.appendTables(ctx, wc); err != nil {
+		return err
 	}
 	if _, err := conn.Exec(ctx, tpchFile("postgres/indexes.sql")); err != nil {
 		return err
 	}
 	_, err := conn.Exec(ctx, "VACUUM (FREEZE, ANALYZE) "+strings.Join(tpchTables, ", "))
 	return err
+}
+
+// appendTables copies the files into the tables of the platform db.
+func (d tpchData) appendTables(ctx context.Context, wc *wayang.Context) error {
+	for _, table := range tpchTables {
+		if err := wc.Read(d.paths[table]).ToTable("db."+table, wayang.Append).Run(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
