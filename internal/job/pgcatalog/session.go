@@ -72,6 +72,7 @@ func sessionFunctions() map[string]function {
 		"set_config":       returning(text, text, text, boolean).fallibly(setConfig),
 		"pg_backend_pid":   returning(operators.Integer).from(processID),
 
+		"pg_advisory_unlock_all":  returning(text).always(""), // pools call it; no session can take such a lock
 		"pg_is_in_recovery":       returning(boolean).always(false),
 		"pg_my_temp_schema":       returning(operators.OID).always(int64(0)),
 		"pg_is_other_temp_schema": returning(boolean, operators.OID).always(false),

@@ -112,7 +112,7 @@ func TestALongResultArrivesWholeAndInOrder(t *testing.T) {
 func TestAFailureIsNotTheEndOfTheRows(t *testing.T) {
 	const failing = "SELECT 1 / (50000 - n) FROM generate_series(1, 60000) n"
 	conn := newServer(t, jdbc.Config{}).connect("")
-	expect(t, "a query", stateOf(failureOf(t, conn, failing)), "22012")
+	expect(t, "a query", failureOf(t, conn, failing).Error(), "ERROR: division by zero (SQLSTATE 22012)")
 	_, err := conn.PgConn().CopyTo(t.Context(), io.Discard, "COPY ("+failing+") TO STDOUT")
 	expect(t, "COPY", stateOf(err), "22012")
 }
@@ -222,6 +222,16 @@ func TestWhatTheServerCannotDoIsRefused(t *testing.T) {
 	expect(t, "files", len(lo.Must(os.ReadDir(s.dir))), 1)
 	_, err := pgx.Connect(t.Context(), s.url()+"&default_transaction_isolation=serializable")
 	expect(t, "an isolation level at the start", stateOf(err), "0A000")
+}
+
+func TestWhatPoolsSendToCleanAConnection(t *testing.T) {
+	conn := newServer(t, jdbc.Config{}).connect("")
+	for _, query := range []string{
+		"SELECT pg_advisory_unlock_all(); CLOSE ALL; UNLISTEN *; RESET ALL;", // asyncpg
+		"SET SESSION AUTHORIZATION DEFAULT; DISCARD SEQUENCES; DISCARD TEMP", "DISCARD ALL", ";", "-- ping",
+	} {
+		expect(t, query, failureOf(t, conn, query), nil)
+	}
 }
 
 func TestSettingsAtTheStart(t *testing.T) {

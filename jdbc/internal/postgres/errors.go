@@ -3,7 +3,9 @@ package postgres
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -48,6 +50,9 @@ var ownStates = map[string]string{
 // queryFile is the file in the positions of a client's text.
 const queryFile = "query"
 
+// leadingPlace matches the place that a message starts with. The protocol has a field for that.
+var leadingPlace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + queryFile + `:\d+:\d+: `) })
+
 // errChangedResult tells a client that a prepared statement's columns are no longer those that it was told.
 var errChangedResult = core.Errorf(core.StateUnsupported, "cached plan must not change result type")
 
@@ -74,7 +79,6 @@ func responseTo(err error, severity string) *pgproto3.ErrorResponse {
 	if failure, ok := errors.AsType[*core.Error](err); ok {
 		response.Code = cmp.Or(ownStates[failure.SQLState], failure.SQLState)
 		if at := failure.Position; at.File == queryFile {
-			response.Message = strings.Replace(response.Message, at.String()+": ", "", 1)
 			noted, _ := errors.AsType[textError](err)
 			response.Position = characterAt(noted.text, at)
 		}
@@ -86,7 +90,7 @@ func responseTo(err error, severity string) *pgproto3.ErrorResponse {
 		response.Detail = "A table has changed since the statement was prepared, or a value in a CSV or JSON file " +
 			"contradicts the type that was guessed for its column."
 	}
-	response.Message = plainText(response.Message)
+	response.Message = plainText(leadingPlace().ReplaceAllString(response.Message, ""))
 	return response
 }
 

@@ -79,7 +79,9 @@ func (c client) of(database *Platform) Contender {
 	if database == nil {
 		return Contender{}
 	}
-	return Contender{Name: "postgres", Run: func(ctx context.Context) (Sample, Output, error) { return c.at(ctx, database.URL) }}
+	return Contender{Name: "postgres", Run: func(ctx context.Context) (Sample, Output, error) {
+		return c.at(ctx, database.URL)
+	}}
 }
 
 func (c client) at(ctx context.Context, url string) (Sample, Output, error) {
