@@ -28,8 +28,12 @@ type Stamp struct {
 	// State is the same in two stamps only if the rows are. It may also change while they stay, and is empty while it
 	// cannot be trusted.
 	State string
-	// File is the path of the database, if that is a local file.
-	File string
+}
+
+// FileDatabase is a platform whose tables may be in one local file. Their scrambles are then kept beside that.
+type FileDatabase interface {
+	// File returns the file's absolute path, or "" if there is none.
+	File() string
 }
 
 // Keeper is a platform that can keep scrambles among its tables. Jobs create and fill those as they do any table.

@@ -14,6 +14,7 @@ import (
 	"github.com/wayang/wayang/internal/job/catalog"
 	"github.com/wayang/wayang/internal/job/incremental"
 	"github.com/wayang/wayang/internal/job/pgcatalog"
+	"github.com/wayang/wayang/internal/job/scramble"
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 )
@@ -30,6 +31,7 @@ type Compilation struct {
 	bound             bool                           // the job's recipes have compiled
 	replacedByDefault map[*operators.Target]bool     // the files that a write replaces without saying so
 	origins           map[*operators.Table]origin
+	library           *scramble.Library // nil until first use
 
 	// These serve the search for the columns of targets that do not exist yet.
 	mayWrite bool

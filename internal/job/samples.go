@@ -36,7 +36,10 @@ func (c *Compilation) versionOf(table *operators.Table) (string, bool) {
 }
 
 func (c *Compilation) scrambles() *scramble.Library {
-	return &scramble.Library{Job: scrambleHost{loadHost{c}}, Place: c.env.Scrambles, Cache: &c.env.scrambles}
+	if c.library == nil {
+		c.library = &scramble.Library{Job: scrambleHost{loadHost{c}}, Place: c.env.Scrambles, Cache: &c.env.scrambles}
+	}
+	return c.library
 }
 
 // scrambleHost implements [scramble.Job].

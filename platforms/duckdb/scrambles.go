@@ -11,6 +11,9 @@ import (
 	"github.com/wayang/wayang/platforms/sqlgen"
 )
 
+// File implements [platforms.FileDatabase].
+func (p *platform) File() string { return p.path }
+
 // Stamp implements [platforms.Stamper].
 func (p *platform) Stamp(ctx context.Context, table *operators.Table) (platforms.Stamp, error) {
 	return consult(ctx, p, func(c *conn) (platforms.Stamp, error) {

@@ -14,7 +14,7 @@ import (
 // FileStamp returns the stamp of any table in a database that is one file, or is in memory if the path is empty. The
 // suffixes are those of the logs that may lie beside the file. It opens no file, which would drop this process's locks.
 func FileStamp(ctx context.Context, path string, logSuffixes ...string) platforms.Stamp {
-	stamp := platforms.Stamp{File: path}
+	var stamp platforms.Stamp
 	for _, suffix := range logSuffixes {
 		log, err := os.Stat(path + suffix)
 		if err == nil && log.Size() > 0 { // a transaction in it may commit without another write

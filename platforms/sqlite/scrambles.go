@@ -9,6 +9,9 @@ import (
 	"github.com/wayang/wayang/platforms/sqlgen"
 )
 
+// File implements [platforms.FileDatabase].
+func (p *platform) File() string { return p.path }
+
 // Stamp implements [platforms.Stamper].
 func (p *platform) Stamp(ctx context.Context, table *operators.Table) (platforms.Stamp, error) {
 	stamp := sqlgen.FileStamp(ctx, p.path, "-wal", "-journal")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -46,6 +47,16 @@ type Library struct {
 	// beside it.
 	Place string
 	Cache *Cache
+
+	offered map[string][]name // the listing of each shelf, as [Library.Offer] first saw it
+}
+
+// fileOf returns the file that holds a platform's tables, or "".
+func (l *Library) fileOf(platform string) string {
+	if database, ok := l.Job.Platform(platform).(platforms.FileDatabase); ok {
+		return database.File()
+	}
+	return ""
 }
 
 // Cache spares jobs the reading of manifests, and of tables that were already compared with theirs. The zero value is
@@ -131,14 +142,14 @@ func (l *Library) shelfAt(text string) (shelf, error) {
 }
 
 func (s *shelved) defaultShelf() (shelf, error) {
-	if database, ok := s.source.(*databaseSource); ok {
+	if s.table.Platform != platforms.Go {
 		resident, err := s.Job.IsResident(s.table)
 		if err != nil {
 			return nil, err
 		}
 		// In a database that is one file, a scramble would change the stamp of its own table.
-		if database.stamp.File != "" && !resident {
-			return s.shelfAt(filepath.Join(filepath.Dir(database.stamp.File), DefaultFolder))
+		if file := s.fileOf(s.table.Platform); file != "" && !resident {
+			return s.shelfAt(filepath.Join(filepath.Dir(file), DefaultFolder))
 		}
 		return newSchemaShelf(s.Job, s.table.Platform, s.table.Schema)
 	}
@@ -176,10 +187,10 @@ func (s *shelved) tableKey() (string, error) {
 	}
 	if !known {
 		holder := s.table.Platform
-		if database, ok := s.source.(*databaseSource); holder == s.shelf.platform() {
+		if holder == s.shelf.platform() {
 			holder = ""
-		} else if ok && database.stamp.File != "" {
-			holder = s.relative(database.stamp.File)
+		} else if file := s.fileOf(holder); file != "" {
+			holder = s.relative(file)
 		}
 		return digest(tableDigits, holder, s.table.Schema, s.table.Name), nil
 	}
@@ -208,13 +219,11 @@ func (s *shelved) relative(file string) string {
 // names lists the shelf's items for the table.
 func (s *shelved) names() ([]name, error) {
 	all, err := s.shelf.list()
-	var own []name
-	for _, n := range all {
-		if n.table == s.key {
-			own = append(own, n)
-		}
-	}
-	return own, err
+	return s.own(all), err
+}
+
+func (s *shelved) own(names []name) []name {
+	return slices.DeleteFunc(slices.Clone(names), func(n name) bool { return n.table != s.key })
 }
 
 // checkResidency refuses a shelf on another platform than a resident table's.

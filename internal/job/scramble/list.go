@@ -1,10 +1,10 @@
 package scramble
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -130,15 +130,15 @@ func (l *Library) shelves(folders []string) ([]shelf, error) {
 	}
 	shelves := map[string]shelf{}
 	for _, platform := range l.Job.Platforms() {
-		schemas, file, err := l.schemasOf(platform)
+		schemas, err := l.schemasOf(platform)
 		if err != nil {
 			return nil, err
 		}
 		for _, schema := range schemas {
 			shelves["schema "+schema.String()] = schema
 		}
-		if file != "" {
-			folders = append(slices.Clip(folders), path.Dir(file))
+		if file := l.fileOf(platform); file != "" {
+			folders = append(slices.Clip(folders), filepath.Dir(file))
 		}
 	}
 	for _, folder := range folders {
@@ -156,31 +156,18 @@ func (l *Library) shelves(folders []string) ([]shelf, error) {
 	return all, nil
 }
 
-// schemasOf returns the schemas of a platform that hold scrambles, and the platform's file if it is one.
-func (l *Library) schemasOf(platform string) (schemas []shelf, file string, err error) {
+// schemasOf returns the schemas of a platform that hold scrambles.
+func (l *Library) schemasOf(platform string) ([]shelf, error) {
 	keeper, ok := l.Job.Platform(platform).(database)
 	if !ok {
-		return nil, "", nil
+		return nil, nil
 	}
 	tables, err := keeper.Tables(l.Job.Context())
-	err = place.IgnoreMissing(err)
-	stamper, hasStamps := keeper.(platforms.Stamper)
+	var schemas []shelf
 	for _, table := range tables {
 		if IsStored(table.Name) {
 			schemas = append(schemas, schemaShelf{l.Job, keeper, platform, table.Schema})
 		}
 	}
-	at := slices.IndexFunc(tables, func(table platforms.TableName) bool { return !table.View })
-	if !hasStamps || at < 0 {
-		return schemas, "", err
-	}
-	anyTable, err := keeper.Table(l.Job.Context(), tables[at])
-	if err != nil {
-		return nil, "", err
-	}
-	stamp, err := stamper.Stamp(l.Job.Context(), anyTable)
-	if errors.Is(err, platforms.ErrNoStamp) {
-		err = nil
-	}
-	return schemas, stamp.File, err
+	return schemas, place.IgnoreMissing(err)
 }

@@ -231,14 +231,10 @@ func (m *manifest) chooseWhole(job Job, gained operators.Projection, rows *opera
 
 // model returns the local file whose permissions the scramble's files get, or "".
 func (s *shelved) model() string {
-	switch source := s.source.(type) {
-	case fileSource:
-		return source.model()
-	case *databaseSource:
-		return source.stamp.File
-	default:
-		return ""
+	if inFiles, ok := s.source.(fileSource); ok {
+		return inFiles.model()
 	}
+	return s.fileOf(s.table.Platform)
 }
 
 // countBlocks adds a part to a manifest, unless the draw has left it empty.

@@ -114,7 +114,7 @@ func (l *Library) Offer(table *operators.Table) (offer sample.Offer, err error) 
 	}
 	var names []name
 	if err == nil {
-		names, err = s.names()
+		names, err = s.offeredNames()
 	}
 	if err != nil {
 		offer.Unusable = append(offer.Unusable, fmt.Sprintf("its scrambles cannot be listed: %v", err))
@@ -134,6 +134,24 @@ func (l *Library) Offer(table *operators.Table) (offer sample.Offer, err error) 
 		}
 	}
 	return offer, context.Cause(l.Job.Context())
+}
+
+// offeredNames is names that lists each shelf once for all of a query's tables.
+func (s *shelved) offeredNames() ([]name, error) {
+	key := s.shelf.platform() + " " + s.shelf.String()
+	all, known := s.offered[key]
+	if known {
+		return s.own(all), nil
+	}
+	all, err := s.shelf.list()
+	if err != nil {
+		return nil, err
+	}
+	if s.offered == nil {
+		s.offered = map[string][]name{}
+	}
+	s.offered[key] = all
+	return s.own(all), nil
 }
 
 func (s *shelved) sampleOf(n name, names []name) (*sample.Sample, error) {

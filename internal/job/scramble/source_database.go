@@ -24,7 +24,7 @@ type databaseSource struct {
 	table   *operators.Table
 	stamper platforms.Stamper
 	tracker platforms.Tracker // may be nil
-	stamp   platforms.Stamp   // from before any row was read
+	stamp   *platforms.Stamp  // from before any row is read; nil until it is needed
 }
 
 func newDatabaseSource(job Job, table *operators.Table) (source, error) {
@@ -35,25 +35,35 @@ func newDatabaseSource(job Job, table *operators.Table) (source, error) {
 	}
 	s := &databaseSource{job: job, table: table, stamper: stamper}
 	s.tracker, _ = platform.(platforms.Tracker)
-	return s, s.takeStamp()
+	return s, nil
 }
 
-func (s *databaseSource) takeStamp() (err error) {
-	s.stamp, err = s.stamper.Stamp(s.job.Context(), s.table)
+// takeStamp does nothing if the source has one.
+func (s *databaseSource) takeStamp() error {
+	if s.stamp != nil {
+		return nil
+	}
+	stamp, err := s.stamper.Stamp(s.job.Context(), s.table)
 	if errors.Is(err, platforms.ErrNoStamp) {
 		return unusable("%v", err)
+	}
+	if err == nil {
+		s.stamp = &stamp
 	}
 	return err
 }
 
 func (s *databaseSource) version() string {
-	if s.stamp.State == "" {
+	if s.takeStamp() != nil || s.stamp.State == "" {
 		return ""
 	}
-	return fmt.Sprint(s.stamp)
+	return fmt.Sprint(*s.stamp)
 }
 
 func (s *databaseSource) checkIdentity(then *databaseProof) error {
+	if err := s.takeStamp(); err != nil {
+		return err
+	}
 	if then == nil || then.Identity != s.stamp.Identity || then.Mark != "" && s.tracker == nil {
 		return unusable("the table or one of its columns has been replaced")
 	}
@@ -139,14 +149,15 @@ func (s *databaseSource) compareChecksums(m *manifest) error {
 }
 
 func (s *databaseSource) advance(m *manifest) (progress, error) {
-	if m != nil {
-		if err := s.checkIdentity(m.Source.Database); err != nil {
-			return progress{}, err
-		}
+	err := s.takeStamp()
+	if err == nil && m != nil {
+		err = s.checkIdentity(m.Source.Database)
+	}
+	if err != nil {
+		return progress{}, err
 	}
 	now := &databaseProof{Identity: s.stamp.Identity, Parts: s.stamp.Parts, State: s.stamp.State}
 	if s.tracker != nil && (m == nil || m.Source.Database.Mark != "") {
-		var err error
 		now.Mark, err = s.tracker.Mark(s.job.Context(), s.table)
 		if err != nil {
 			return progress{}, err
@@ -217,6 +228,7 @@ func (s *databaseSource) confirm(m *manifest) error {
 	if made.Mark != "" {
 		return nil
 	}
+	s.stamp = nil
 	if err := s.takeStamp(); err != nil || made.State != "" && made.State == s.stamp.State {
 		return err
 	}
