@@ -96,7 +96,7 @@ func (a *app) withBenchEnv(ctx context.Context, use func(context.Context, bench.
 	if _, err := assignments("platform", a.flags.platforms); err != nil {
 		return err
 	}
-	env := bench.Env{Data: a.flags.data}
+	env := bench.Env{Data: a.flags.data, Scrambles: a.flags.scrambles}
 	for _, platform := range a.flags.platforms {
 		name, url, _ := strings.Cut(platform, "=")
 		env.Platforms = append(env.Platforms, bench.Platform{Name: name, URL: url})

@@ -127,6 +127,13 @@ func TestBenchTPCH(t *testing.T) {
 		})
 		wantChecked(t, report, max(3*count, len(report.Results)), "duckdb", "psql")
 	})
+	t.Run("sampled", func(t *testing.T) {
+		report := benchReport(t, "sampled", "--data", data, database, "--repeats=1", "--run=make|q06|/revenue")
+		wantChecked(t, report, 9, "exact", "copy")
+		if verdict := strings.Join(report.Verdict, "\n"); strings.Count(verdict, "dashboard: 1 of 1 sampled") != 3 {
+			t.Errorf("the verdict is %q", verdict)
+		}
+	})
 	t.Run("beside DuckDB's scanner", func(t *testing.T) {
 		usePython(t, "WAYANG_TEST_SCANNER")
 		wantChecked(t, benchReport(t, "copy", "--data", data, database, "--repeats=1"), 2, "duckdb")

@@ -155,7 +155,8 @@ func (c *Compilation) answer(n *operators.Approximate, roots []operators.Node) (
 	if c.ctx.Err() != nil {
 		return answer, context.Cause(c.ctx)
 	}
-	if errors.Is(err, platforms.ErrWrongGuess) { // the job starts again with the right types
+	_, contradictsFile := errors.AsType[*platforms.WrongGuessError](err)
+	if contradictsFile || errors.Is(err, platforms.ErrWrongGuess) { // the job starts again with the right types
 		return answer, err
 	}
 	if err != nil {

@@ -175,13 +175,19 @@ func TestScrambleOfAChangedFileIsNotUsed(t *testing.T) {
 
 func TestScrambleOfAGuessedTypeThatWidens(t *testing.T) {
 	k := newKeeper(t)
-	k.writeText("wide.csv", "amount\n"+strings.Repeat("1\n", 100)+"1.5\n")
+	k.writeText("wide.csv", "amount\n"+strings.Repeat("1\n", 30_000)+"1.5\n")
 	options := wayang.ReadOptions{SampleRows: 10}
 	k.wc.AddFiles("wide", k.path("wide.csv"), options)
 	k.create("wide", wayang.ScrambleOptions{})
 	listed, err := k.wc.Scrambles(t.Context(), "wide")
 	if err != nil || len(listed) != 1 || listed[0].Stale != "" {
 		t.Errorf("got %+v, %v", listed, err)
+	}
+	var notice wayang.Sampling
+	k.wc = k.wc.With(wayang.WithSampling(func(s wayang.Sampling) { notice = s }))
+	k.must(k.run("SELECT sum(amount) FROM wide ERROR WITHIN 20%"))
+	if !notice.Sampled {
+		t.Error(notice)
 	}
 }
 

@@ -19,6 +19,8 @@ import (
 type Answer struct {
 	Rows    [][]string
 	Rounded bool // whether its fractions were rounded to two places
+	// Bound, if above zero, is how far from the right ones its estimates may be, as a fraction.
+	Bound float64
 }
 
 // ParseCSV reads rows under a header.
@@ -55,6 +57,9 @@ func newAnswer(rows [][]string) Answer {
 func (a Answer) Check(want Answer) error {
 	if len(a.Rows) != len(want.Rows) {
 		return fmt.Errorf("%d rows against %d", len(a.Rows), len(want.Rows))
+	}
+	if a.Bound > 0 {
+		return a.checkWithinBound(want)
 	}
 	order := func(x, y []string) int { return slices.CompareFunc(x, y, want.compare) }
 	got, wanted := slices.SortedFunc(slices.Values(a.Rows), order), slices.SortedFunc(slices.Values(want.Rows), order)

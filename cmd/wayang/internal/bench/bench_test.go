@@ -116,3 +116,16 @@ func TestRegressions(t *testing.T) {
 		}
 	}
 }
+
+func TestAnswerWithinABound(t *testing.T) {
+	exact := Answer{Rows: [][]string{{"1995", "100"}, {"1996", "200"}}}
+	for estimates, isRight := range map[string]bool{
+		"1996,209\n1995,96": true, "1995,106\n1996,200": false, "1995,200\n1996,100": false, "1995,100": false,
+	} {
+		answer, err := ParseCSV(strings.NewReader("year,sum\n" + estimates))
+		answer.Bound = 0.05
+		if err != nil || (answer.Check(exact) == nil) != isRight {
+			t.Errorf("%q gives %v and %v", estimates, err, answer.Check(exact))
+		}
+	}
+}

@@ -44,6 +44,7 @@ func Suites() []Suite {
 		mlSuite(),
 		jdbcSuite(),
 		postgresSuite(),
+		sampledSuite(),
 	}
 }
 
@@ -69,6 +70,7 @@ type Env struct {
 	Memory     int64      // the budget given with --memory, or 0
 	Scale      float64    // multiplies the size of the data that a suite makes for itself
 	Queries    string     // the folder given with --queries
+	Scrambles  string     // the place given with --scrambles
 	Seed       uint64     // of the first query that a suite draws
 	Python     string     // empty if it is not installed
 	DuckDB     string     // the DuckDB CLI; empty if it is not installed
