@@ -95,8 +95,10 @@ func (c client) at(ctx context.Context, url string) (Sample, Output, error) {
 func readWithPgjdbc(java, source string) client {
 	return func(ctx context.Context, server *pgconn.Config) (Sample, Output, error) {
 		options := url.Values{"user": {server.User}, "password": {server.Password}}
-		if schema := server.RuntimeParams["search_path"]; schema != "" {
-			options.Set("currentSchema", schema)
+		for name, inJDBC := range map[string]string{"search_path": "currentSchema", "options": "options"} {
+			if value := server.RuntimeParams[name]; value != "" {
+				options.Set(inJDBC, value)
+			}
 		}
 		address := net.JoinHostPort(server.Host, strconv.Itoa(int(server.Port)))
 		jdbcURL := "jdbc:postgresql://" + address + "/" + url.PathEscape(server.Database) + "?" + options.Encode()
