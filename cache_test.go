@@ -128,3 +128,29 @@ func TestAKeptPlanServesOnlyTheSameMeaning(t *testing.T) {
 		t.Error(seen)
 	}
 }
+
+// BenchmarkRepeatedQuery times one small query over 5,000 rows of each format, without a cache and with one.
+func BenchmarkRepeatedQuery(b *testing.B) {
+	dir := b.TempDir()
+	fresh := wayang.New(wayang.WithTableFormat(delta.Format), wayang.WithTableFormat(iceberg.Format))
+	fresh.AddFolder(dir)
+	formats := []string{"parquet", "csv", "jsonl", "delta", "iceberg"}
+	for _, format := range formats {
+		for range 10 {
+			rows := fresh.SQL("SELECT n, n % 7 AS k, md5(n::text) AS note FROM generate_series(1, 500) n")
+			options := wayang.WriteOptions{Format: format, Mode: wayang.Append}
+			lo.Must0(rows.ToFile(filepath.Join(dir, format), options).Run(b.Context()))
+		}
+	}
+	time.Sleep(2 * time.Second) // nothing is kept of a younger file
+	for _, format := range formats {
+		for _, bytes := range []int64{0, 16 << 20} {
+			query := fresh.With(wayang.WithMetadataCache(bytes)).SQL("SELECT k, sum(n) FROM " + format + " GROUP BY k ORDER BY k")
+			b.Run(fmt.Sprint(format, "/cache=", bytes > 0), func(b *testing.B) {
+				for b.Loop() {
+					lo.Must(query.Collect(b.Context()))
+				}
+			})
+		}
+	}
+}

@@ -60,12 +60,15 @@ func (w *watched) refresh(thorough bool) {
 		return
 	}
 	changed, err := w.load()
-	switch {
-	case err != nil && err.Error() != w.failure:
+	if err != nil {
+		if err.Error() != w.failure {
+			w.log.Warn("cannot reload; the last good state stays", "what", w.what, "error", err)
+		}
 		w.failure = err.Error()
-		w.log.Warn("cannot reload; the last good state stays", "what", w.what, "error", err)
-	case err == nil && changed:
-		w.failure = ""
+		return
+	}
+	w.failure = ""
+	if changed {
 		w.log.Info("reloaded", "what", w.what, "file", w.paths[0])
 	}
 }
