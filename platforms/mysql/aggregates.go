@@ -107,8 +107,8 @@ func checkFrames(n *operators.Window) error {
 			return errors.New("MySQL has no GROUPS frame")
 		case len(sqlgen.RangeOffsets(frame)) > 0:
 			return errors.New("a RANGE frame with an offset takes one key, and the order of NULLs needs another")
-		case sqlgen.MayEndBeforeStart(frame):
-			return errors.New("MySQL takes no frame that ends before it starts")
+		case frame.Start.Kind > operators.CurrentRow || frame.End.Kind < operators.CurrentRow:
+			return errors.New("MySQL ignores the frame of an input's only row, so a frame must hold the current row")
 		case addsFloats && frame.Start.Kind != operators.UnboundedPreceding:
 			return fmt.Errorf("MariaDB would undo %s for the rows that leave a frame, which is not exact", call.Func)
 		}

@@ -29,7 +29,9 @@ const (
 var settings = []string{
 	"sql_mode = '" + readingMode + "'", "time_zone = '+00:00'", "lc_messages = 'en_US'",
 	"autocommit = 1", "completion_type = 0", "foreign_key_checks = 1", "unique_checks = 1",
-	"sql_select_limit = 18446744073709551615", "sql_big_selects = 1", "sql_safe_updates = 0", "sql_auto_is_null = 0",
+	// With any limit, MySQL's hash join gives rows as it goes, and does not first write its whole input to disk.
+	"sql_select_limit = 9223372036854775807",
+	"sql_big_selects = 1", "sql_safe_updates = 0", "sql_auto_is_null = 0",
 	"max_sort_length = " + strconv.Itoa(maxKeyBytes), "group_concat_max_len = 1073741824",
 	"sort_buffer_size = 16777216", "join_buffer_size = 33554432",
 	"lock_wait_timeout = " + strconv.Itoa(lockSeconds),

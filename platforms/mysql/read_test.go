@@ -181,6 +181,19 @@ func TestNullsMatchInAJoin(t *testing.T) {
 	})
 }
 
+func TestWindowsOverOneRow(t *testing.T) {
+	const script = "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1), (2)"
+	onEach(t, script, func(_ *testing.T, f fixture) {
+		for call, want := range map[string]string{
+			"count(*) OVER (ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)":              "0",
+			"lag(id) OVER w, lead(id) OVER w, nth_value(id, 2) OVER w, ntile(3) OVER w, sum(id) OVER w": "NULL,NULL,NULL,1,1",
+		} {
+			f.Gives("SELECT "+call+" FROM db.t WHERE id = 1 WINDOW w AS (ORDER BY id)", want)
+			f.Gives("SELECT "+call+" FROM (SELECT min(id) AS id FROM db.t) AS one WINDOW w AS (ORDER BY id)", want)
+		}
+	})
+}
+
 // Values that the server lacks must not fail a job that could keep them elsewhere.
 func TestInfinitiesStayOutside(t *testing.T) {
 	onEach(t, "CREATE TABLE t (id INT); INSERT INTO t VALUES (1)", func(_ *testing.T, f fixture) {

@@ -74,6 +74,17 @@ func TestUpsertTouchesOnlyItsKeys(t *testing.T) {
 	})
 }
 
+func TestReplacingATableWhoseTextKeyIsReferredTo(t *testing.T) {
+	const script = `CREATE TABLE codes (code VARCHAR(9) CHARACTER SET latin1 PRIMARY KEY, n INT);
+	CREATE TABLE uses (code VARCHAR(9) CHARACTER SET latin1, FOREIGN KEY (code) REFERENCES codes (code) ON DELETE CASCADE);
+	INSERT INTO codes VALUES ('é', 1), ('b', 1), ('c', 1); INSERT INTO uses VALUES ('é')`
+	onEach(t, script, func(_ *testing.T, f fixture) {
+		f.Fails("would change uses", f.Write("codes(code, n)", wayang.Replace, "('É', 2)"))
+		f.Succeeds(f.Write("codes(code, n)", wayang.Replace, "('é', 2), ('B', 2)"))
+		f.Gives("SELECT code, n, (SELECT count(*) FROM db.uses) FROM db.codes ORDER BY code", "B,2,1; é,2,1")
+	})
+}
+
 func TestIncrementalLoadAndHistory(t *testing.T) {
 	const script = `CREATE TABLE source (id INT PRIMARY KEY, city VARCHAR(9), changed DATETIME NOT NULL);
 	INSERT INTO source VALUES (1, 'Bonn', '2020-01-01'), (2, 'Lyon', '2020-01-02')`

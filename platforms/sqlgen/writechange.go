@@ -142,6 +142,9 @@ func (c *Change) deleteAll() Step {
 
 // deleteOthers deletes the rows whose key is not among the new ones.
 func (c *Change) deleteOthers(key []int) Step {
+	if c.Joins {
+		return c.deleting(c.unmatched(key))
+	}
 	return c.deleting(c.withRows(c.allRows().SQL+" WHERE NOT EXISTS (SELECT 1 FROM ", " WHERE "+c.sameKey(key)+")"))
 }
 
@@ -185,6 +188,20 @@ func (c *Change) storing(key []int) []Step {
 // joined returns the FROM clause that pairs the table's rows, as t, with the new rows of the same key, as n.
 func (c *Change) joined(key []int) Statement {
 	return c.withRows("FROM "+c.Name()+" AS t JOIN ", " ON "+c.sameKey(key))
+}
+
+// unmatched returns the clauses for the table's rows whose key is not among the new ones. It finds the keys that stay
+// through the table's index, since the new rows have none.
+func (c *Change) unmatched(key []int) Statement {
+	stored, kept := c.columnNames("t.", key), c.columnNames("kept.", key)
+	matches := make([]string, len(key))
+	for i := range key {
+		matches[i] = stored[i] + " = " + kept[i]
+	}
+	rows := c.joined(key)
+	rows.SQL = fmt.Sprintf("%s LEFT JOIN (SELECT DISTINCT %s %s) AS kept ON %s WHERE %s IS NULL",
+		c.allRows().SQL, strings.Join(stored, ", "), rows.SQL, strings.Join(matches, " AND "), kept[0])
+	return rows
 }
 
 func (c *Change) updateAndInsert(key, fields []int) []Step {

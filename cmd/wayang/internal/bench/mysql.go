@@ -15,7 +15,10 @@ import (
 	"github.com/wayang/wayang/platforms/mysql"
 )
 
-var factsInMySQL = layout{"facts-in-mysql", tpchDimensions}
+var (
+	allInMySQL   = layout{"mysql", nil}
+	factsInMySQL = layout{"facts-in-mysql", tpchDimensions}
+)
 
 func (p Platform) isMySQL() bool { return strings.HasPrefix(p.URL, "mysql://") }
 

@@ -48,13 +48,14 @@ func (s spread) preparing() func(Contender) Contender {
 	}
 }
 
-// tpchSpreads returns the layouts of TPC-H that have tables in PostgreSQL.
+// tpchSpreads returns the layouts of TPC-H that have tables in a database.
 func tpchSpreads(ctx context.Context, env *Env, data tpchData) ([]spread, error) {
 	database := *data.database
-	var spreads []spread
-	for _, l := range []layout{factsInPostgres, factsInFiles, allInPostgres} {
-		spreads = append(spreads, spread{layout: l, databases: []Platform{database}})
+	whole := func(l layout) spread { return spread{layout: l, databases: []Platform{database}} }
+	if database.isMySQL() {
+		return []spread{whole(factsInMySQL), whole(factsInFiles), whole(allInMySQL)}, nil
 	}
+	spreads := []spread{whole(factsInPostgres), whole(factsInFiles), whole(allInPostgres)}
 	for _, c := range []struct{ name, script string }{
 		{"no-indexes", copyFactsSQL("true") + analyzeCopiesSQL},
 		{"primary-keys", copyFactsSQL("true") + primaryKeysSQL + analyzeCopiesSQL},
