@@ -55,6 +55,9 @@ type Set struct {
 	Local    bool // until the transaction ends
 }
 
+// SetConstraints says when all constraints are checked.
+type SetConstraints struct{}
+
 // Reset gives a setting its default, or every setting if Name is empty.
 type Reset struct{ Name string }
 
@@ -120,21 +123,22 @@ type Copy struct {
 	Options []Setting
 }
 
-func (Query) isCommand()      {}
-func (Begin) isCommand()      {}
-func (End) isCommand()        {}
-func (Savepoint) isCommand()  {}
-func (Release) isCommand()    {}
-func (RollbackTo) isCommand() {}
-func (Set) isCommand()        {}
-func (Reset) isCommand()      {}
-func (Show) isCommand()       {}
-func (Declare) isCommand()    {}
-func (Fetch) isCommand()      {}
-func (Close) isCommand()      {}
-func (Prepare) isCommand()    {}
-func (Execute) isCommand()    {}
-func (Deallocate) isCommand() {}
-func (Discard) isCommand()    {}
-func (Unlisten) isCommand()   {}
-func (Copy) isCommand()       {}
+func (Query) isCommand()          {}
+func (Begin) isCommand()          {}
+func (End) isCommand()            {}
+func (Savepoint) isCommand()      {}
+func (Release) isCommand()        {}
+func (RollbackTo) isCommand()     {}
+func (Set) isCommand()            {}
+func (SetConstraints) isCommand() {}
+func (Reset) isCommand()          {}
+func (Show) isCommand()           {}
+func (Declare) isCommand()        {}
+func (Fetch) isCommand()          {}
+func (Close) isCommand()          {}
+func (Prepare) isCommand()        {}
+func (Execute) isCommand()        {}
+func (Deallocate) isCommand()     {}
+func (Discard) isCommand()        {}
+func (Unlisten) isCommand()       {}
+func (Copy) isCommand()           {}

@@ -29,6 +29,8 @@ func (p *parser) command() command.Command {
 	case p.accept("release"):
 		p.accept("savepoint")
 		return command.Release{Name: p.foldedName()}
+	case p.accept("set", "constraints", "all", "deferred"), p.accept("set", "constraints", "all", "immediate"):
+		return command.SetConstraints{}
 	case p.accept("set"):
 		return p.setCommand()
 	case p.accept("reset"):

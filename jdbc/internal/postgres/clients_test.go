@@ -207,7 +207,7 @@ func TestWhatTheServerCannotDoIsRefused(t *testing.T) {
 		"SET datestyle = 'ISO, DMY'": "22023", "SET datestyle = German": "22023", "SET extra_float_digits = 0": "22023",
 		"SET client_encoding = LATIN1": "22023", "SET standard_conforming_strings = off": "22023",
 		"SET intervalstyle = iso_8601": "22023", "SET bytea_output = escape": "22023", "SET ROLE bob": "22023",
-		"SET SESSION AUTHORIZATION bob": "22023", "SET work_mem = '1GB'": "42704", "SET wayang.nothing = 1": "42704",
+		"SET SESSION AUTHORIZATION bob": "22023", "SET xmloption = content": "42704", "SET wayang.nothing = 1": "42704",
 
 		"COPY teas TO '" + target + "'": "0A000", "COPY teas TO PROGRAM 'true'": "0A000", "COPY teas FROM STDIN": "25006",
 		"COPY teas FROM '" + target + "'": "25006", "INSERT INTO teas VALUES (1)": "25006", "CREATE TABLE t (a int)": "25006",
@@ -229,6 +229,7 @@ func TestWhatPoolsSendToCleanAConnection(t *testing.T) {
 	for _, query := range []string{
 		"SELECT pg_advisory_unlock_all(); CLOSE ALL; UNLISTEN *; RESET ALL;", // asyncpg
 		"SET SESSION AUTHORIZATION DEFAULT; DISCARD SEQUENCES; DISCARD TEMP", "DISCARD ALL", ";", "-- ping",
+		"BEGIN; SET CONSTRAINTS ALL IMMEDIATE; COMMIT",
 	} {
 		expect(t, query, failureOf(t, conn, query), nil)
 	}
@@ -241,6 +242,7 @@ func TestSettingsAtTheStart(t *testing.T) {
 	conn := s.connect(`&options=-cTimeZone%3DUTC%20--application-name%3Da%5C%20b&search_path=information_schema`)
 	expect(t, "RESET", failureOf(t, conn, "SET TIME ZONE 3; RESET ALL"), nil)
 	expect(t, "the client's zone", scalarOf[string](t, conn, instant), "2026-01-01 00:00:00+00")
+	expect(t, "a limit", scalarOf[string](t, conn, "SHOW max_connections"), "1024")
 	expect(t, "the name", conn.PgConn().ParameterStatus("application_name"), "a b")
 	expect(t, "the search path", scalarOf[int](t, conn, "SELECT count(*) FROM tables WHERE table_name = 'teas'"), 1)
 	expect(t, "the session", scalarOf[string](t, conn, "SELECT current_user || pg_backend_pid()"),
@@ -259,6 +261,8 @@ func TestPlansAndWarnings(t *testing.T) {
 	if len(notices) != 1 || !strings.Contains(notices[0], "oops") || strings.Contains(notices[0], s.dir) {
 		t.Errorf("the notices are %q", notices)
 	}
+	expect(t, "a tuning", failureOf(t, conn, "SET work_mem = '1GB'"), nil)
+	expect(t, "its warning", notices[1:], []string{"work_mem tunes PostgreSQL, and has no effect on this server"})
 	rows, _ := conn.Query(t.Context(), "EXPLAIN SELECT * FROM teas WHERE id = $1", 1)
 	expect(t, "the plan's column", rows.FieldDescriptions()[0].Name, "QUERY PLAN")
 	plan := strings.Join(lo.Must(pgx.CollectRows(rows, pgx.RowTo[string])), "\n")

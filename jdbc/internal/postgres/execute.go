@@ -108,6 +108,8 @@ func (c *connection) control(p *portal) (tag string, err error) {
 		return "DISCARD " + parsed.What, c.discard(parsed.What)
 	case command.Unlisten: // pools send it to clean a connection, although none here can listen
 		return "UNLISTEN", nil
+	case command.SetConstraints: // a constraint is checked only by a write
+		return "SET CONSTRAINTS", nil
 	case command.Copy:
 		return c.copyOut(parsed, p.values)
 	default:

@@ -25,11 +25,12 @@ type parameter struct {
 	parse         parser
 	reported      bool // the client is told of each change
 	ofTransaction bool // it lasts to the transaction's end, and starts as the parameter default_NAME
+	isTuning      bool // it tunes PostgreSQL's own planner or executor, so SET warns that it has no effect
 }
 
 type parser func(value, user string) (string, error)
 
-var parameters = map[string]parameter{
+var parameters = withTunings(map[string]parameter{
 	"application_name":                    {parse: anyText, reported: true},
 	"client_encoding":                     {initial: "UTF8", parse: parseEncoding, reported: true},
 	"client_min_messages":                 {initial: "notice", parse: oneOf(messageLevels...)},
@@ -72,16 +73,37 @@ var parameters = map[string]parameter{
 	"synchronize_seqscans":  {initial: "off", parse: parseSwitch},
 	"synchronous_commit":    {initial: "on", parse: oneOf("on", "off", "local", "remote_write", "remote_apply")},
 
+	"default_tablespace":    {},
 	"in_hot_standby":        {initial: "off", reported: true},
 	"integer_datetimes":     {initial: "on", reported: true},
 	"is_superuser":          {initial: "off", reported: true},
 	"lc_collate":            {initial: "C"},
 	"lc_ctype":              {initial: "C"},
+	"max_connections":       {},
 	"max_identifier_length": {initial: "63"},
 	"max_index_keys":        {initial: "32"},
 	"server_encoding":       {initial: "UTF8", reported: true},
 	"server_version":        {initial: "15.0", reported: true},
 	"server_version_num":    {initial: "150000"},
+	"ssl":                   {},
+})
+
+// withTunings adds the parameters that cannot change an answer, and that pools and BI tools are often told to set.
+func withTunings(table map[string]parameter) map[string]parameter {
+	const switches = `bitmapscan gathermerge hashagg hashjoin indexonlyscan indexscan material memoize mergejoin nestloop
+		parallel_hash partition_pruning seqscan sort`
+	for name := range strings.FieldsSeq(switches) {
+		table["enable_"+name] = parameter{initial: "on", parse: parseSwitch, isTuning: true}
+	}
+	for name, initial := range map[string]string{
+		"cursor_tuple_fraction": "0.1", "effective_cache_size": "4GB", "from_collapse_limit": "8",
+		"join_collapse_limit": "8", "max_parallel_workers_per_gather": "2", "plan_cache_mode": "auto",
+		"random_page_cost": "4", "seq_page_cost": "1", "tcp_keepalives_count": "0", "tcp_keepalives_idle": "0",
+		"tcp_keepalives_interval": "0", "work_mem": "4MB",
+	} {
+		table[name] = parameter{initial: initial, parse: anyText, isTuning: true}
+	}
+	return table
 }
 
 // spellings are the names that have capitals. Drivers compare them exactly.

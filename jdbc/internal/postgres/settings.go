@@ -190,6 +190,11 @@ func (c *connection) set(changes []command.Setting, local bool) error {
 			return err
 		}
 	}
+	for _, change := range changes {
+		if parameters[change.Name].isTuning && change.Values != nil {
+			c.warn(stateWarning, change.Name+" tunes PostgreSQL, and has no effect on this server")
+		}
+	}
 	c.configure(changed)
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -239,12 +240,16 @@ func (c *connection) start(startup map[string]string) error {
 			asked = append(asked, [2]string{name, startup[name]})
 		}
 	}
-	initial, err := newSettings(c.client.User, c.server.TimeZone(), asked)
+	s, err := newSettings(c.client.User, c.server.TimeZone(), asked)
 	if err != nil {
 		return err
 	}
-	c.configure(initial)
-	c.transaction.before = initial
+	s.initial["max_connections"], s.initial["ssl"] = strconv.Itoa(c.config.MaxConnections), "off"
+	if c.config.TLS != nil {
+		s.initial["ssl"] = "on"
+	}
+	c.configure(s)
+	c.transaction.before = s
 	c.reportSettings()
 
 	const secretBytes = 4
