@@ -95,6 +95,7 @@ func TestMySQLStatements(t *testing.T) {
 		{"DROP TABLE teas", "Error 1290"},
 		{"SELECT * FROM tease", "Error 1146"},
 		{"SELECT * FROM far", "Error 1105 (22008)"},
+		{"SELECT YEARWEEK(date) FROM far", "Error 1105 (22008)"},
 		{"SELECT * FROM failing", "Error 1105 (22012)"},
 		{"SET max_execution_time = 1", "[]"},
 		{"SELECT * FROM slow", "Error 3024"},

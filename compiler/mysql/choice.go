@@ -119,7 +119,8 @@ func (b *builder) unlessNull(result value, values ...value) value {
 func extreme(f operators.Func) body {
 	return func(b *builder, args []value) value {
 		common := commonClass(args)
-		mixesTimes := !common.isTemporal() && slices.ContainsFunc(args, func(v value) bool { return v.class().isTemporal() })
+		hasTime := slices.ContainsFunc(args, func(v value) bool { return v.class().isTemporal() })
+		mixesTimes := hasTime && !common.isTemporal()
 		if mixesTimes {
 			args = each(args, b.constantMoment)
 		}

@@ -90,6 +90,20 @@ func (b *builder) grouped(v value) value {
 	return v
 }
 
+// operator is [builder.compare] for = and its kin. Beside a DATE, they drop the time of text that is not constant.
+func (b *builder) operator(f operators.Func, left, right value) value {
+	beside := func(v, other value) value {
+		if other.class() != dateClass || !v.class().isString() {
+			return v
+		}
+		if _, isConstant := b.constant(v); isConstant {
+			return v
+		}
+		return b.date(b.comparableMoment(v))
+	}
+	return b.compare(f, beside(left, right), beside(right, left))
+}
+
 func (b *builder) compare(f operators.Func, left, right value) value {
 	pair := []value{left, right}
 	if !hasClass(pair, jsonClass) {
@@ -197,6 +211,9 @@ func between(b *builder, args []value) value {
 
 // inList compares the value with each entry in the type that those two ask for.
 func inList(b *builder, args []value) value {
+	if len(args) == 2 {
+		return b.operator(operators.Equal, args[0], args[1])
+	}
 	if hasClass(args, jsonClass) {
 		return b.unsupported("IN for JSON, without a CAST or ->>,")
 	}

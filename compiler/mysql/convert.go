@@ -33,6 +33,14 @@ func (b *builder) number(v value) value {
 	}
 }
 
+// operand is [builder.number] for arithmetic, in which a bare NULL is a DOUBLE.
+func (b *builder) operand(v value) value {
+	if v.class() == nullClass {
+		return b.double(v)
+	}
+	return b.number(v)
+}
+
 // exactType returns the type of the digits of a time, or of its seconds.
 func exactType(places int) operators.Type {
 	const wholeDigits = 14

@@ -43,7 +43,8 @@ func textRules() map[string]body {
 		"locate, position(text, text)":          defined("strpos($2, $1)"),
 		"find_in_set(text, text)":               computed("find_in_set"),
 		"locate(text, text, int)": defined("CASE WHEN $1 IS NULL OR $2 IS NULL OR $3 IS NULL THEN NULL " +
-			"WHEN $3 < 1 OR $3 > length($2) + 1 THEN 0 ELSE coalesce(nullif(strpos(substr($2, $3), $1), 0) + $3 - 1, 0) END"),
+			"WHEN $3 < 1 OR $3 > length($2) + 1 THEN 0 " +
+			"ELSE coalesce(nullif(strpos(substr($2, $3), $1), 0) + $3 - 1, 0) END"),
 
 		"char(int...)":         computed("char"),
 		"hex(any)":             hexadecimal,

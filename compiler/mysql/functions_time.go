@@ -61,10 +61,10 @@ func timeRules() map[string]body {
 			return b.kernel("convert_tz", append(args, textValue(b.systemZone))...).showing(args[0].places)
 		},
 
-		"date_format(datetime, text)": formatDatetime,
-		"time_format(time, text)":     computed("time_format"),
-		"str_to_date(text, text)":     parseFormatted,
-		"get_format(text, text)":      standardFormat,
+		"date_format(moment, text)": formatDatetime,
+		"time_format(time, text)":   computed("time_format"),
+		"str_to_date(text, text)":   parseFormatted,
+		"get_format(text, text)":    standardFormat,
 	}
 }
 
@@ -201,7 +201,8 @@ func fromUnixTime(b *builder, args []value) value {
 	// Whole seconds and their fraction are added apart, since a DOUBLE cannot hold all the digits of both.
 	definition := "to_timestamp($1::double)::timestamp"
 	if seconds.class() != integerClass {
-		definition = "to_timestamp(floor($1)::double)::timestamp + INTERVAL '1 microsecond' * round($1 % 1 * 1000000)::bigint"
+		definition = "to_timestamp(floor($1)::double)::timestamp + " +
+			"INTERVAL '1 microsecond' * round($1 % 1 * 1000000)::bigint"
 	}
 	local := b.sql("CASE WHEN $1 >= 0 AND $1 < "+lastUnixTime+" + 1 THEN "+definition+" END", seconds).showing(places)
 	if len(args) == 2 {
@@ -257,7 +258,7 @@ func templateOf(format string) (template string, ok bool) {
 func formatDatetime(b *builder, args []value) value {
 	format, _ := constantAs[string](b, args[1])
 	if template, ok := templateOf(format); ok {
-		return b.sql("to_char($1, $2)", args[0], textValue(template))
+		return b.sql("to_char($1, $2)", b.datetime(args[0]), textValue(template))
 	}
 	return b.kernel("date_format", args...)
 }

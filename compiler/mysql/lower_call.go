@@ -112,6 +112,8 @@ func (l *lowerer) function(name token, args []*syntax.Expr) *syntax.Expr {
 	switch {
 	case name.key == "grouping":
 		return l.aggregateCall("grouping", nil, stored(args)...)
+	case name.key == "margin":
+		return foreign("plain result", l.aggregateCall("margin", nil, args...))
 	case name.key == "any_value" && len(args) == 1 && l.block.hasKeys:
 		return l.aggregateCall("any_value", nil, stored(args)...)
 	case name.key == "any_value" && len(args) == 1:

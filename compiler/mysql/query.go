@@ -33,12 +33,17 @@ type options struct {
 
 // lowerQuery parses and lowers tokens that end with an endToken.
 func lowerQuery(src compiler.Source, all []token, mode Mode, session *Session) (*Query, error) {
+	all, bound, err := withoutErrorBound(src, all)
+	if err != nil {
+		return nil, err
+	}
 	parsed, closers, err := parseQuery(src, all, mode)
 	if err != nil {
 		return nil, err
 	}
 	l := &lowerer{src: src, session: session, tokens: all, closers: closers, block: &block{}}
-	q := &Query{dialect{statement: &syntax.Statement{Query: l.query(parsed, false)}, options: session.options()}}
+	q := &Query{dialect{statement: &syntax.Statement{Query: l.query(parsed, false), Bound: bound}}}
+	q.options = session.options()
 	if l.err != nil {
 		return nil, l.err
 	}
@@ -52,6 +57,26 @@ func lowerQuery(src compiler.Source, all []token, mode Mode, session *Session) (
 		q.defaultEscape = `\`
 	}
 	return q, nil
+}
+
+// withoutErrorBound takes Wayang's own clause off the end of a query:
+//
+//	ERROR WITHIN number % [CONFIDENCE number %]
+func withoutErrorBound(src compiler.Source, all []token) ([]token, operators.ErrorBound, error) {
+	end := len(all) - 1
+	for _, length := range []int{4, 7} {
+		start := end - length
+		if start < 0 || all[start].key != "error" || all[start+1].key != "within" {
+			continue
+		}
+		words := lo.Map(all[start+2:end], func(t token, _ int) string { return t.text })
+		bound, err := operators.ParseErrorBound(strings.Join(words, ""))
+		if err != nil {
+			return nil, bound, src.Errorf(all[start].start, "%w", err)
+		}
+		return append(slices.Clip(all[:start]), all[end]), bound, nil
+	}
+	return all, operators.ErrorBound{}, nil
 }
 
 // Parameters returns the names of the query's parameters, which are their positions in the client's statement.
@@ -81,7 +106,7 @@ func (d *dialect) Expr(binder syntax.Binder, e *syntax.Expr) syntax.Value {
 }
 
 func (d *dialect) Compare(binder syntax.Binder, f operators.Func, left, right syntax.Value) operators.Expr {
-	return d.builder(binder).compare(f, valueOf(left), valueOf(right)).Expr
+	return d.builder(binder).operator(f, valueOf(left), valueOf(right)).Expr
 }
 
 func (d *dialect) Adapt(binder syntax.Binder, use syntax.Use, given syntax.Value) syntax.Value {
@@ -100,11 +125,11 @@ func (d *dialect) Adapt(binder syntax.Binder, use syntax.Use, given syntax.Value
 
 func (d *dialect) Unify(binder syntax.Binder, column []syntax.Value) []syntax.Value {
 	b := d.builder(binder)
-	values := lo.Map(column, func(v syntax.Value, _ int) value { return b.stored(valueOf(v)) })
-	return lo.Map(b.unified(values), func(v value, _ int) syntax.Value { return v.noted() })
+	values := lo.Map(column, func(v syntax.Value, _ int) value { return valueOf(v) })
+	return lo.Map(b.unified(values), func(v value, _ int) syntax.Value { return b.stored(v).noted() })
 }
 
 func (d *dialect) Assign(binder syntax.Binder, v, column syntax.Value) syntax.Value {
 	b := d.builder(binder)
-	return b.assigned(b.stored(valueOf(v)), valueOf(column)).noted()
+	return b.assigned(valueOf(v), valueOf(column)).noted()
 }

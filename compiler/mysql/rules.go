@@ -29,7 +29,7 @@ type (
 func conversions() map[string]conversion {
 	return map[string]conversion{
 		"any": func(_ *builder, v value) value { return v }, "condition": (*builder).condition,
-		"number": (*builder).number, "int": (*builder).integer, "double": (*builder).double,
+		"number": (*builder).operand, "int": (*builder).integer, "double": (*builder).double,
 		"text": (*builder).characters, "bytes": (*builder).bytes, "octets": (*builder).octets,
 		"moment": (*builder).moment, "date": (*builder).date, "datetime": (*builder).datetime, "time": (*builder).time,
 		"document": (*builder).document, "json": (*builder).json,

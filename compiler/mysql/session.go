@@ -12,7 +12,6 @@ import (
 
 	gms "github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/types"
-	_ "github.com/dolthub/go-mysql-server/sql/variables" // it fills gms.SystemVariables
 	"github.com/samber/lo"
 
 	"github.com/wayang/wayang/compiler/internal/syntax"
@@ -42,7 +41,6 @@ var (
 var fixedVariables = map[string]any{
 	"version": Version, "version_comment": "Wayang for Go", "license": "Apache-2.0", "lower_case_table_names": 2,
 	"read_only": 1, "transaction_read_only": 1, "performance_schema": 0, "query_cache_size": 0,
-	"hostname": "", "tmpdir": "", "datadir": "", "basedir": "", "socket": "", "secure_file_priv": "",
 	"character_set_client": Charset, "character_set_connection": Charset, "character_set_results": Charset,
 	"character_set_server": Charset, "character_set_database": Charset,
 	"collation_connection": Collation, "collation_server": Collation, "collation_database": Collation,
@@ -100,8 +98,8 @@ func (s *Session) variable(name string, isGlobal bool) (value any, found bool) {
 			return value, true
 		}
 	}
-	_, value, found = gms.SystemVariables.GetGlobal(name)
-	return value, found
+	known, found := systemVariables()[name]
+	return known.standard, found
 }
 
 // Text returns a system variable's value as text.
@@ -132,7 +130,7 @@ func (s *Session) Timeout() time.Duration {
 }
 
 func (s *Session) names() []string {
-	all := slices.Concat(lo.Keys(gms.SystemVariables.GetAllGlobalVariables()), lo.Keys(ownDefaults), lo.Keys(s.Defaults))
+	all := slices.Concat(lo.Keys(systemVariables()), lo.Keys(ownDefaults), lo.Keys(s.Defaults))
 	slices.Sort(all)
 	return slices.Compact(all)
 }
@@ -141,21 +139,12 @@ func (s *Session) names() []string {
 func (s *Session) Variables(isGlobal bool) [][2]string {
 	return lo.Map(s.names(), func(name string, _ int) [2]string {
 		value, _ := s.variable(name, isGlobal)
-		text := fmt.Sprint(lo.CoalesceOrEmpty(value, ""))
-		if _, isSwitch := typeOfVariable(name).(types.SystemBoolType); isSwitch {
+		text := fmt.Sprint(value)
+		if _, isSwitch := systemVariables()[name].of.(types.SystemBoolType); isSwitch {
 			text = map[string]string{"0": "OFF", "1": "ON"}[text]
 		}
 		return [2]string{name, text}
 	})
-}
-
-// typeOfVariable returns nil for a variable that go-mysql-server lacks.
-func typeOfVariable(name string) gms.Type {
-	known, _, _ := gms.SystemVariables.GetGlobal(name)
-	if known == nil {
-		return nil
-	}
-	return known.GetType()
 }
 
 func (s *Session) unknown(name string) error {
@@ -170,8 +159,6 @@ func (s *Session) read(written string) (*operators.Literal, error) {
 		return operators.NullOf(operators.Text), s.unknown(name)
 	}
 	switch value := value.(type) {
-	case nil:
-		return operators.NullOf(operators.Text), nil
 	case string:
 		return textLiteral(value), nil
 	case float64:
@@ -225,8 +212,11 @@ func (s *Session) Assign(a Assignment) error {
 	if a.Value != nil {
 		text = operators.FormatValue(a.Value.Of, a.Value.Value)
 	}
+	if _, isFixed := fixedVariables[name]; isFixed {
+		return checkSupported(name, text)
+	}
 	value, err := converted(name, text)
-	if _, isFixed := fixedVariables[name]; isFixed || err != nil {
+	if err != nil {
 		return err
 	}
 	s.variables = lo.Assign(s.variables, map[string]any{name: value})
@@ -246,12 +236,13 @@ func (s *Session) assignUser(name string, value *operators.Literal) error {
 	switch t := value.Of; {
 	case value.Value == nil:
 		value = operators.NullOf(operators.Null)
-	case t.Kind == operators.KindText, t.Kind == operators.KindDate:
+	case t.Kind == operators.KindText, t.Kind == operators.KindDate, t.Kind == operators.KindTime,
+		t.Kind == operators.KindInterval:
 		value = textLiteral(operators.FormatValue(t, value.Value))
+	case t.HasNanos():
+		return fmt.Errorf("%w: a variable cannot hold nanoseconds", ErrWrongValue)
 	case t.IsTimestamp():
 		value = textLiteral(string(AppendDatetime(nil, value.Value.(int64))))
-	case t.Kind == operators.KindTime, t.Kind == operators.KindInterval:
-		value = textLiteral(operators.FormatValue(t, value.Value))
 	}
 	all := lo.Assign(s.user, map[string]*operators.Literal{name: value})
 	size := 0
@@ -274,8 +265,8 @@ func converted(name, text string) (any, error) {
 	if err := checkSupported(name, text); err != nil {
 		return nil, err
 	}
-	t := typeOfVariable(name)
-	if t == nil || name == "time_zone" {
+	t := systemVariables()[name].of
+	if t == nil { // it is this server's own
 		return text, nil
 	}
 	var given any = text
@@ -337,5 +328,6 @@ func checkedModes(text string) (string, error) {
 		}
 		chosen = append(append(chosen, mode), strings.Fields(combinedModes[mode])...)
 	}
-	return strings.Join(lo.Filter(sqlModes, func(mode string, _ int) bool { return slices.Contains(chosen, mode) }), ","), nil
+	inOrder := lo.Filter(sqlModes, func(mode string, _ int) bool { return slices.Contains(chosen, mode) })
+	return strings.Join(inOrder, ","), nil
 }

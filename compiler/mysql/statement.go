@@ -137,7 +137,8 @@ const (
 func (r *reader) statement() any {
 	switch first := r.peek(); {
 	case hasWord(writingWords, first.key):
-		r.fail(r.src.Errorf(first.start, "%s is %w; this server only reads", strings.ToUpper(first.key), syntax.ErrNotQuery))
+		verb := strings.ToUpper(first.key)
+		r.fail(r.src.Errorf(first.start, "%s is %w; this server only reads", verb, syntax.ErrNotQuery))
 		return nil
 	case r.accept("set"):
 		return r.set()
@@ -241,7 +242,11 @@ func (r *reader) assignment() []Assignment {
 		r.take()
 		return []Assignment{r.value(Assignment{name: name})}
 	default:
-		return []Assignment{r.value(Assignment{name: strings.ToLower(r.name())})}
+		name := r.name()
+		if r.accept(".") {
+			name += "." + r.name()
+		}
+		return []Assignment{r.value(Assignment{name: strings.ToLower(name)})}
 	}
 }
 

@@ -13,6 +13,10 @@ import (
 // for one goroutine.
 type GoKernel func(args []operators.Type) (GoCall, error)
 
+// PureKernel is the Handle of a Go function whose result depends only on its arguments, and is NULL if one of them is.
+// Like a built-in function, it is computed once for each of a column's few values.
+type PureKernel GoKernel
+
 // GoCall appends to out a function's result for one row of its arguments.
 type GoCall func(out *vector.Vector, args []*vector.Vector, row int) error
 
@@ -33,6 +37,10 @@ func goApplication(s *scope, call *operators.Call) application {
 	for i, arg := range call.Args {
 		types[i] = arg.Type()
 		f.expanded = append(f.expanded, vector.New(arg.Type()))
+	}
+	if pure, ok := call.Go.Handle.(PureKernel); ok {
+		f.call, f.unfit = pure(types)
+		return perDistinctValue(s, call, f.apply)
 	}
 	f.call, f.unfit = call.Go.Handle.(GoKernel)(types)
 	return f.apply

@@ -75,7 +75,7 @@ func asFixedPoint(e operators.Expr) operators.Expr {
 
 func isNumericArithmetic(call *operators.Call) bool {
 	arithmetic := []operators.Func{
-		operators.Add, operators.Subtract, operators.Multiply, operators.Divide, operators.Modulo,
+		operators.Add, operators.Subtract, operators.Multiply, operators.Divide, operators.Modulo, "div",
 	}
 	return call.Result.Kind == operators.KindNumeric && slices.Contains(arithmetic, call.Func)
 }
@@ -108,7 +108,8 @@ func withoutNumericCasts(e operators.Expr) operators.Expr {
 // inDecimals computes a sum, a difference or a product of DECIMALs as one, if that cannot overflow.
 func inDecimals(call *operators.Call) operators.Expr {
 	isDecimal := func(e operators.Expr) bool { return e.Type().Kind == operators.KindDecimal }
-	if call.Func == operators.Divide || call.Func == operators.Modulo || !isDecimal(call.Args[0]) || !isDecimal(call.Args[1]) {
+	divides := call.Func == operators.Divide || call.Func == operators.Modulo || call.Func == "div"
+	if divides || !isDecimal(call.Args[0]) || !isDecimal(call.Args[1]) {
 		return call
 	}
 	decimal, err := operators.NewCall(call.Func, call.Args...)

@@ -154,19 +154,27 @@ func newApplication(s *scope, e operators.Expr) application {
 			f.kernel, f.lenient = fused, false
 		}
 	}
-	at := onlyVariable(e)
-	if at < 0 || f.lenient {
+	if f.lenient {
 		return f.apply
+	}
+	return perDistinctValue(s, e, f.apply)
+}
+
+// perDistinctValue spares a strict function of one variable the values that repeat, where that is cheap.
+func perDistinctValue(s *scope, e operators.Expr, perRow application) application {
+	at := onlyVariable(e)
+	if at < 0 {
+		return perRow
 	}
 	operand := e.Operands()[at].Type()
 	if vector.LayoutOf(operand) == vector.Strings {
-		return applyPerEntry(s, f.apply, at, e.Type())
+		return applyPerEntry(s, perRow, at, e.Type())
 	}
 	if step := tabulationStep(e, operand); step > 0 {
-		t := &tabulation{scope: s, perRow: f.apply, at: at, step: step, out: vector.New(e.Type())}
+		t := &tabulation{scope: s, perRow: perRow, at: at, step: step, out: vector.New(e.Type())}
 		return t.apply
 	}
-	return f.apply
+	return perRow
 }
 
 // readColumn gives a column's selected values. A dictionary stays one.

@@ -28,7 +28,7 @@ func tabulationStep(e operators.Expr, operand operators.Type) int64 {
 			return timeStep(call)
 		}
 	case operand.IsFixedPoint(), operand.Kind == operators.KindDate:
-		if vector.LayoutOf(e.Type()) == vector.Strings || isCall && call.Func == operators.Extract {
+		if vector.LayoutOf(e.Type()) == vector.Strings || isCall && (call.Func == operators.Extract || call.Go != nil) {
 			return 1
 		}
 	}

@@ -146,6 +146,8 @@ var strictFunctions = map[operators.Func]strictFunction{
 	operators.Modulo:   remainder,
 	operators.Negate:   func(p precision, args []interval) interval { return p.subtract(point(0), args[0]) },
 
+	"div": func(p precision, args []interval) interval { return p.divide(args[0], args[1]).through(math.Trunc) },
+
 	"abs": absolute, "power": power,
 	"round": rounding(math.Round), "trunc": rounding(math.Trunc),
 	"floor": rising(math.Floor), "ceil": rising(math.Ceil),

@@ -24,7 +24,8 @@ const (
 	privilegeColumns = "PRIVILEGE_TYPE IS_GRANTABLE"
 	// statusColumns follow a table's type, and its name in SHOW TABLE STATUS.
 	statusColumns = "ENGINE VERSION# ROW_FORMAT TABLE_ROWS# AVG_ROW_LENGTH# DATA_LENGTH# MAX_DATA_LENGTH# INDEX_LENGTH# " +
-		"DATA_FREE# AUTO_INCREMENT# CREATE_TIME UPDATE_TIME CHECK_TIME TABLE_COLLATION CHECKSUM# CREATE_OPTIONS TABLE_COMMENT"
+		"DATA_FREE# AUTO_INCREMENT# CREATE_TIME UPDATE_TIME CHECK_TIME TABLE_COLLATION CHECKSUM# " +
+		"CREATE_OPTIONS TABLE_COMMENT"
 )
 
 // informationTables has the tables of MySQL's information_schema. Those without a function are empty.
@@ -130,7 +131,8 @@ func patternOf(wanted wantedFunc, column string) *core.Pattern {
 func listTables(ctx context.Context, session *core.Session, wanted wantedFunc, listed *listing) error {
 	tables, err := session.Tables(ctx, patternOf(wanted, "TABLE_SCHEMA"), patternOf(wanted, "TABLE_NAME"))
 	for _, table := range tables {
-		listed.add(append([]operators.Value{catalogName, table.Schema, table.Name, tableType(table)}, tableStatus()...)...)
+		identity := []operators.Value{catalogName, table.Schema, table.Name, tableType(table)}
+		listed.add(append(identity, tableStatus()...)...)
 	}
 	return err
 }
@@ -146,7 +148,8 @@ func listViews(ctx context.Context, session *core.Session, wanted wantedFunc, li
 	tables, err := session.Tables(ctx, patternOf(wanted, "TABLE_SCHEMA"), patternOf(wanted, "TABLE_NAME"))
 	for _, table := range tables {
 		if table.View {
-			listed.add(catalogName, table.Schema, table.Name, "", "NONE", "NO", "", "DEFINER", mysql.Charset, mysql.Collation)
+			listed.add(catalogName, table.Schema, table.Name, "", "NONE", "NO", "", "DEFINER",
+				mysql.Charset, mysql.Collation)
 		}
 	}
 	return err

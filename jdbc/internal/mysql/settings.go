@@ -15,10 +15,14 @@ import (
 	"github.com/wayang/wayang/operators"
 )
 
+// errorBoundVariable asks for estimates, as Wayang's other front ends do under the same name.
+const errorBoundVariable = "wayang.error_within"
+
 // startingState returns the state of a connection that has set nothing.
 func (c *connection) startingState(database string) mysql.Session {
 	idle := int(c.config.IdleTimeout.Seconds())
 	return mysql.Session{User: c.client.User, Database: database, ID: c.id, Defaults: map[string]any{
+		errorBoundVariable:   "",
 		"system_time_zone":   cmp.Or(c.server.TimeZone(), "UTC"),
 		"max_allowed_packet": maxPayload - 1, "max_connections": c.config.MaxConnections,
 		"net_write_timeout": int(c.config.CursorTimeout.Seconds()), "wait_timeout": idle, "interactive_timeout": idle,
@@ -30,8 +34,12 @@ func (c *connection) adopt(state mysql.Session) error {
 	if err := core.CheckIsolation(strings.ReplaceAll(state.Text("transaction_isolation"), "-", " ")); err != nil {
 		return err
 	}
+	if _, err := operators.ParseErrorSetting(state.Text(errorBoundVariable)); err != nil {
+		return core.Errorf(core.StateBadSetting, "%s", err)
+	}
 	c.session.Configure(core.Settings{
 		TimeZone: state.TimeZone(), SearchPath: []string{state.Database}, Timeout: state.Timeout(),
+		ErrorWithin: state.Text(errorBoundVariable),
 	})
 	c.state, c.manualCommit = state, state.Number("autocommit") == 0
 	c.maxRows = 0

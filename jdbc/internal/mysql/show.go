@@ -133,7 +133,8 @@ func (c *connection) showTable(ctx context.Context, s *mysql.Show, database stri
 		return columnsOf(table, s.Full), nil
 	case table.View:
 		const columns = "View Create~View character_set_client collation_connection"
-		return listingOf(columns, table.Name, mysql.CreateView(table.Name, table.Fields), mysql.Charset, mysql.Collation), nil
+		definition := mysql.CreateView(table.Name, table.Fields)
+		return listingOf(columns, table.Name, definition, mysql.Charset, mysql.Collation), nil
 	case s.What == "create view":
 		return nil, core.Errorf(core.StateBadQuery, "%q is not a view", table.Name)
 	default:

@@ -43,7 +43,11 @@ func lenient(k kernel) kernel {
 var functions = sync.OnceValue(func() map[string]*operators.GoFunction {
 	all := lo.Assign(numberKernels(), textKernels(), regexpKernels(), timeKernels(), jsonKernels())
 	return lo.MapValues(all, func(k kernel, name string) *operators.GoFunction {
-		return &operators.GoFunction{Name: name, Result: k.result, Handle: eval.GoKernel(k.start)}
+		function := &operators.GoFunction{Name: name, Result: k.result, Handle: eval.PureKernel(k.start)}
+		if k.lenient {
+			function.Handle = eval.GoKernel(k.start)
+		}
+		return function
 	})
 })
 
@@ -64,12 +68,27 @@ func (k kernel) start([]operators.Type) (eval.GoCall, error) {
 			out.AppendNull()
 			return nil
 		}
+		if slices.ContainsFunc(args, func(v *vector.Vector) bool { return isOutsideYears(v, i) }) {
+			return scalar.ErrTimeOutOfRange.Errorf("MySQL has only the years 1 to 9999")
+		}
 		result, err := k.compute(row{args, i, memo})
 		if err == nil {
 			out.AppendValue(result)
 		}
 		return err
 	}, nil
+}
+
+// isOutsideYears reports whether a value is a date or a timestamp, such as infinity, that MySQL lacks.
+func isOutsideYears(v *vector.Vector, i int) bool {
+	switch v.Type.Kind {
+	case operators.KindDate:
+		return v.Ints[i] < FirstDay || v.Ints[i] > LastDay
+	case operators.KindTimestamp:
+		return !inRange(v.Ints[i])
+	default:
+		return false
+	}
 }
 
 // row is the arguments of one call.

@@ -38,7 +38,9 @@ func timeKernels() map[string]kernel {
 		"date_add of text": total(operators.Text, addToText),
 		"addtime of text":  total(operators.Text, addTimeToText),
 		"timediff of text": total(operators.Interval, subtractTexts),
-		"months between":   total(operators.BigInt, func(r row) operators.Value { return monthsBetween(r.int(0), r.int(1)) }),
+		"months between": total(operators.BigInt, func(r row) operators.Value {
+			return monthsBetween(r.int(0), r.int(1))
+		}),
 		"week": total(operators.BigInt, func(r row) operators.Value {
 			_, week := weekOf(r.int(0), r.int(1))
 			return week

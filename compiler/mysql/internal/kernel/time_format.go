@@ -29,7 +29,11 @@ func appendPadded(dst []byte, n int64, width int) []byte {
 }
 
 func formatDatetime(r row) operators.Value {
-	return orNull(string(fieldsOf(r.int(0)).appendFormatted(nil, r.text(1))), r.text(1) != "")
+	micros := r.int(0)
+	if r.args[0].Type.Kind == operators.KindDate {
+		micros *= day
+	}
+	return orNull(string(fieldsOf(micros).appendFormatted(nil, r.text(1))), r.text(1) != "")
 }
 
 func formatTime(r row) operators.Value {

@@ -93,6 +93,7 @@ SELECT id FROM orders WHERE ts BETWEEN '2023-01-01' AND '2024-01-31'
 SELECT id FROM orders WHERE ts > day
 SELECT id FROM orders WHERE at_time > '12:00' OR at_time = '6:7:8'
 SELECT id, day < code, ts = code FROM orders WHERE id IN (7, 9)
+SELECT id, day = CONCAT(ts), CONCAT(ts) > day, day IN (CONCAT(ts)), day BETWEEN CONCAT(ts) AND ts, day > note FROM orders
 SELECT id FROM customers WHERE seen >= '2024-01-01' AND seen < DATE '2024-06-01'
 SELECT id, qty BETWEEN 1 AND 3, qty NOT BETWEEN '1' AND 3, status BETWEEN 'a' AND 'o', price BETWEEN NULL AND 5 FROM orders
 SELECT id, qty IN (1, 3), qty NOT IN (1, NULL), qty IN ('3', 7.0), status IN ('new', 'void'), code IN (42, 'abc'), day IN ('2024-01-31', '2023-1-1') FROM orders
@@ -290,6 +291,9 @@ SELECT qty FROM orders UNION ALL SELECT price FROM orders UNION ALL SELECT NULL
 SELECT id FROM customers UNION SELECT name FROM customers
 SELECT day FROM orders UNION SELECT ts FROM orders
 SELECT day, 'day' FROM orders UNION ALL SELECT 'total', paid FROM orders
+SELECT qty / 7 FROM orders UNION ALL SELECT weight FROM orders
+SELECT qty / 7 FROM orders UNION SELECT rate FROM orders
+SELECT qty > 2 FROM orders UNION SELECT 0x41 = 'A'
 SELECT qty / 3 FROM orders UNION DISTINCT SELECT 1
 (SELECT id FROM orders ORDER BY id LIMIT 2) UNION ALL (SELECT id FROM orders ORDER BY id DESC LIMIT 2) ORDER BY 1
 SELECT id FROM customers INTERSECT SELECT qty FROM orders
