@@ -65,6 +65,14 @@ func TestScrambleDrawsEqualRowsIndependently(t *testing.T) {
 	}
 }
 
+func TestPeriodicValuesAreNoOutliers(t *testing.T) {
+	k := newKeeper(t)
+	k.write("cycles.parquet", "SELECT n % 2 AS a, n % 3 AS b FROM generate_series(1, 300000) t(n)")
+	if made := k.create("cycles", wayang.ScrambleOptions{Share: 0.01}); made.WholeRows > 0 {
+		t.Errorf("%d rows are whole", made.WholeRows)
+	}
+}
+
 func TestSeedChoosesTheScramble(t *testing.T) {
 	k := newKeeper(t)
 	k.write("sales.parquet", salesSQL(1, 3000))

@@ -253,6 +253,8 @@ func (d domain) outside(rows *operators.Node, columns []operators.Column) (opera
 		matches = append(matches, operators.Predicate(equality, own.Ref(), listed.Cols[at].Ref()))
 	}
 	isListed := operators.NewColumn("listed", operators.Boolean)
-	*rows = &operators.Join{Kind: operators.MarkJoin, Left: *rows, Right: listed, On: operators.AllOf(matches...), Mark: isListed}
+	*rows = &operators.Join{
+		Kind: operators.MarkJoin, Left: *rows, Right: listed, On: operators.AllOf(matches...), Mark: isListed,
+	}
 	return operators.Predicate(operators.Not, isListed.Ref()), nil
 }

@@ -208,16 +208,19 @@ func drawOf(unit operators.Expr, seed int64) operators.Expr {
 // blockOf is the inverse of [shareOf]. The half keeps every draw away from a border, where the last digit of a
 // platform's logarithm would count.
 func blockOf(draw operators.Expr, blocks int) operators.Expr {
-	share := arithmetic(arithmetic(cast(draw, operators.Double), operators.Add, double(0.5)), operators.Divide, double(prime))
+	middle := arithmetic(cast(draw, operators.Double), operators.Add, double(0.5))
+	share := arithmetic(middle, operators.Divide, double(prime))
 	steps := arithmetic(call("ln", operators.Double, share), operators.Multiply, double(blocksToDouble/math.Ln2))
-	block := arithmetic(cast(call("floor", operators.Double, steps), operators.BigInt), operators.Add, operators.Int(allBlocks))
+	fromEnd := cast(call("floor", operators.Double, steps), operators.BigInt)
+	block := arithmetic(fromEnd, operators.Add, operators.Int(allBlocks))
 	block = call("greatest", operators.BigInt, block, operators.Int(0))
 	return call("least", operators.BigInt, block, operators.Int(int64(blocks-1)))
 }
 
 // deal returns the rows to store: the table's columns as a shelf can hold them, the replicate and the block.
 func (m *manifest) deal(
-	rows operators.Node, columns []operators.Column, unit, isWhole operators.Expr, storedType func(operators.Type) operators.Type,
+	rows operators.Node, columns []operators.Column, unit, isWhole operators.Expr,
+	storedType func(operators.Type) operators.Type,
 ) operators.Projection {
 	unit = extend(&rows, "unit", unit)
 	draw := extend(&rows, "draw", drawOf(unit, m.Seed))
@@ -227,10 +230,12 @@ func (m *manifest) deal(
 	stored := &operators.Project{Input: operators.Where(rows, isStored)}
 	for field, column := range columns {
 		if isStorable(column.Type) {
-			stored.Items = append(stored.Items, operators.NewItem(storedName(field), cast(column.Ref(), storedType(column.Type))))
+			value := cast(column.Ref(), storedType(column.Type))
+			stored.Items = append(stored.Items, operators.NewItem(storedName(field), value))
 		}
 	}
-	replicate := choose(isWhole, operators.Int(sample.InWhole), arithmetic(draw, operators.Modulo, operators.Int(sample.Replicates)))
+	replicate := arithmetic(draw, operators.Modulo, operators.Int(sample.Replicates))
+	replicate = choose(isWhole, operators.Int(sample.InWhole), replicate)
 	block := choose(isWhole, operators.Int(wholeBlock), blockOf(draw, len(m.BlockRows)))
 	stored.Items = append(stored.Items,
 		operators.NewItem(replicateColumn, cast(replicate, operators.Integer)),

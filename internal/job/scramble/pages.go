@@ -141,7 +141,8 @@ func (p *paged) sample() *sample.Sample {
 			break
 		}
 		share := float64(pages) / float64(p.pages)
-		ends, s.Blocks = append(ends, from+pages), append(s.Blocks, sample.Block{Rows: int64(share * float64(s.Rows)), Share: share})
+		s.Blocks = append(s.Blocks, sample.Block{Rows: int64(share * float64(s.Rows)), Share: share})
+		ends = append(ends, from+pages)
 	}
 	s.Read = func(scan *operators.Scan, from, to int) (operators.Node, operators.Column, error) {
 		label := operators.NewColumn(replicateColumn, operators.Integer)

@@ -132,9 +132,9 @@ func (s *databaseSource) checksums(rows operators.Projection, conditions ...oper
 		t.addWhere(condition, operators.Count)
 		t.addWhere(condition, operators.Sum, hash)
 	}
-	totals, err := t.compute(s.job, node)
+	results, err := t.compute(s.job, node)
 	var checksums []string
-	for pair := range slices.Chunk(totals, 2) {
+	for pair := range slices.Chunk(results, 2) {
 		checksums = append(checksums, fmt.Sprint(pair[0], " ", operators.FormatValue(t.calls[1].Column.Type, pair[1])))
 	}
 	return checksums, err

@@ -135,13 +135,14 @@ type tail struct {
 	length float64 // as for longTail
 }
 
-// plan looks at evenly spaced rows, to choose the manifest's domains and fences. Bad choices cost only speed. The rows
-// have nothing to do with the draw, so what is kept whole does not bias the blocks.
+// plan looks at some random rows, to choose the manifest's domains and fences. Bad choices cost only speed. The rows
+// are drawn with another seed than the blocks, so what is kept whole does not bias those.
 func (m *manifest) plan(job Job, rows operators.Projection, platform string) error {
 	pilot := rows.Node
-	if stride := m.Rows / pilotRows; stride > 1 {
-		remainder := arithmetic(number(&pilot, platform), operators.Modulo, operators.Int(stride|1))
-		pilot = operators.Where(pilot, operators.Predicate(operators.Equal, remainder, operators.Int(0)))
+	if m.Rows > pilotRows {
+		unit := modPrime(number(&pilot, platform))
+		draw, end := drawOf(extend(&pilot, "unit", unit), ^m.Seed), operators.Int(prime*pilotRows/m.Rows)
+		pilot = operators.Where(pilot, operators.Predicate(operators.Less, draw, end))
 	}
 	err := m.planFrom(job, pilot, rows.Cols, m.kind() != sample.Hashed)
 	if errors.Is(err, optimizer.ErrResident) { // its platform has no percentiles
@@ -232,7 +233,8 @@ func mostRowsOfAKey(job Job, rows operators.Projection, key []int) (int64, error
 	var present []operators.Expr
 	for _, field := range key {
 		columns = append(columns, rows.Cols[field])
-		present = append(present, operators.Predicate(operators.Not, operators.Predicate(operators.IsNull, rows.Cols[field].Ref())))
+		isNull := operators.Predicate(operators.IsNull, rows.Cols[field].Ref())
+		present = append(present, operators.Predicate(operators.Not, isNull))
 	}
 	groups := countsBy(operators.Where(rows.Node, present...), columns...)
 	var t totals

@@ -30,8 +30,10 @@ const (
 //go:embed sampled.sql
 var dashboardFiles embed.FS
 
-// tpchScrambles is the key by which each scramble of the suite is hashed, after its table.
-var tpchScrambles = [][]string{{"lineitem"}, {"lineitem", "l_orderkey"}, {"orders", "o_orderkey"}}
+// tpchScrambles has the table of each of the suite's scrambles, and then the key if it is hashed.
+var tpchScrambles = [][]string{
+	{"lineitem"}, {"lineitem", "l_orderkey"}, {"orders", "o_orderkey"}, {"orders", "o_custkey"}, {"customer", "c_custkey"},
+}
 
 // notices is what became of the bound of each case, by its name.
 type notices map[string]wayang.Sampling
