@@ -48,6 +48,7 @@ var hintedJoins = []hinted{
 	{"file/too_low", true, "batch + 0 >= 0", "true", 1, 0.001},
 	{"file/too_high", true, "batch + 0 = 7", "true", 0.001, 1},
 	{"database/too_low", false, "lot + 0 >= 0", "key % 100 = 7 AND batch < 10", 1, 0.001},
+	{"database/too_low_beside_many_keys", false, "lot + 0 >= 0", "key < 40000", 1, 0.001},
 	{"database/too_high", false, "lot + 0 = 7", "batch < 300", 0.001, 1},
 }
 

@@ -109,7 +109,10 @@ func (p *planner) exportShared(pl *placement) {
 // loadOf returns the size of the columns of a node that are needed.
 func (p *planner) loadOf(g *dag.Graph, n operators.Node) cost.Load {
 	columns := g.Needed(n)
-	return cost.Load{Rows: p.estimator.Rows(n), Columns: float64(columns.Len()), Width: p.estimator.Width(n, columns)}
+	return cost.Load{
+		Rows: p.estimator.Rows(n), Columns: float64(columns.Len()), Width: p.estimator.Width(n, columns),
+		Scanned: cost.Scanned(p.estimator, n),
+	}
 }
 
 // connect adds the cost of bringing a node's rows to all of its consumers.

@@ -73,7 +73,7 @@ func BenchmarkTPCH(b *testing.B) {
 	read := func(name string) string { return string(lo.Must(tpch.Files.ReadFile(name))) }
 	schema := pgtest.NewSchema(b)
 	schema.Exec(b, read("postgres/tables.sql"))
-	server := lo.Must(postgres.Open("db", schema.URL))
+	server := lo.Must(postgres.Open("db", schema.URL+"&parallel_reads=2"))
 	defer server.Close()
 	db := emptyTPCH{server, server.(platforms.Catalog)}
 	options := optimizer.Options{Platforms: []platforms.Platform{paper{profile: local.New().Profile()}, db}}

@@ -48,6 +48,8 @@ type Profile struct {
 	Costs       Costs
 	// Link is what is known so far of the network to the engine.
 	Link Link
+	// Splitting says which fetches are faster than [FetchWork] says, because several connections share them.
+	Splitting Splitting
 	// TakesFrom names the platforms whose rows a [Taker] may fetch itself.
 	TakesFrom []string
 	// MostListedKeys is how many keys from elsewhere the engine takes as constants of a statement. A join that only

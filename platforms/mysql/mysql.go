@@ -14,6 +14,7 @@ import (
 
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
+	"github.com/wayang/wayang/platforms/internal/linkmeter"
 	"github.com/wayang/wayang/platforms/sqlgen"
 )
 
@@ -29,6 +30,7 @@ type platform struct {
 	pool       *sql.DB
 	forJobs    *platforms.ConnectionLimit
 	forCatalog *semaphore.Weighted
+	meter      linkmeter.Meter
 
 	isMySQL     atomic.Bool // a connection has found that the server is not MariaDB
 	hasLongKeys atomic.Bool // a statement has met a text that is too long to sort there
@@ -79,6 +81,7 @@ func (p *platform) Profile() platforms.Profile {
 		platforms.LoadWork:    {Fixed: 3e6, PerRow: 2500, PerValue: 150},
 		platforms.HoldWork:    {PerRow: 2600, PerValue: 220}, // shared rows leave the server and come back
 	})
+	profile.Link = p.meter.Link()
 	profile.MostListedKeys = p.Dialect.MostKeys
 	profile.MostCopies = 1 // MariaDB would compute each copy anew, and MySQL cannot read a temporary table twice
 	profile.ExactWrites = true

@@ -53,9 +53,9 @@ type extent struct {
 	members string
 }
 
-// extentOf returns what a [soleScan] reads, or nil if that is not to be split.
+// extentOf returns what a [platforms.SoleScan] reads, or nil if that is not to be split.
 func (c *conn) extentOf(ctx context.Context, stage *platforms.Stage) (*extent, error) {
-	table := soleScan(stage.Root).Table
+	table := platforms.SoleScan(stage.Root).Table
 	leaves, err := leavesOf(ctx, c.client(), table, true)
 	if len(leaves) == 0 || err != nil {
 		return nil, err

@@ -24,37 +24,24 @@ const (
 	partsPerReader = 4 // so that all readers end together, though the rows that pass are spread unevenly
 )
 
-// soleScan returns the scan under a stage that only filters and projects its rows, or else nil.
-func soleScan(n operators.Node) *operators.Scan {
-	switch n := n.(type) {
-	case *operators.Scan:
-		if relationOf(n.Table).pages != nil { // which cannot be divided further
-			return nil
-		}
-		return n
-	case *operators.Filter, *operators.Project:
-		return soleScan(n.Inputs()[0])
-	default:
-		return nil
-	}
+func splitting(mostReaders int) platforms.Splitting {
+	return platforms.Splitting{MostReaders: mostReaders, RowsPerReader: rowsPerReader, LeastShare: leastKeptShare}
 }
 
 // helpersWanted returns how many connections besides its own would speed a stage up.
-func (p *platform) helpersWanted(stage *platforms.Stage) int {
-	return max(sharers(stage, p.readers)-1, 0)
-}
+func (p *platform) helpersWanted(stage *platforms.Stage) int { return sharers(stage, p.readers) - 1 }
 
 // sharers returns how many connections, up to most, are worth sharing a stage among.
 func sharers(stage *platforms.Stage, most int) int {
-	scan, rows := soleScan(stage.Root), stage.Rows[stage.Root]
-	if scan == nil {
-		return 0
+	scan := platforms.SoleScan(stage.Root)
+	if scan == nil || relationOf(scan.Table).pages != nil { // chosen pages cannot be divided further
+		return 1
 	}
-	// How much is left of a table with children is known only when the server has pruned them.
-	if !relationOf(scan.Table).hasChildren && rows < leastKeptShare*stage.Rows[scan] {
-		return 0
+	scanned := stage.Rows[scan]
+	if relationOf(scan.Table).hasChildren { // how much is left is known only when the server has pruned them
+		scanned = 0
 	}
-	return int(min(rows/rowsPerReader, float64(most)))
+	return splitting(most).Readers(scanned, stage.Rows[stage.Root])
 }
 
 // Split implements [sqlgen.Splitter]. A row has one ctid under one snapshot, so ranges that cover every ctid give each
@@ -69,7 +56,7 @@ func (c *conn) Split(ctx context.Context, stage *platforms.Stage, emit platforms
 	if len(c.helpers[stage]) == 0 {
 		return false, nil
 	}
-	table := soleScan(stage.Root).Table
+	table := platforms.SoleScan(stage.Root).Table
 	if !c.inTransaction() { // the stage is the job's only read
 		defer c.endTransaction(ctx)
 		if err := c.takeSnapshot(ctx, []*operators.Table{table}); err != nil {
@@ -134,10 +121,10 @@ func (c *conn) readPart(ctx context.Context, stage *platforms.Stage, condition s
 // both joins two conditions, of which either may be empty.
 func both(a, b string) string { return strings.Join(lo.Compact([]string{a, b}), " AND ") }
 
-// computedFields returns the fields of a [soleScan] that the server does more with than to send them.
+// computedFields returns the fields of a [platforms.SoleScan] that the server does more with than to send them.
 func computedFields(root operators.Node) map[int]bool {
 	computed := operators.ColumnSet{}
-	scan := soleScan(root)
+	scan := platforms.SoleScan(root)
 	for n := root; n != scan; n = n.Inputs()[0] {
 		project, ok := n.(*operators.Project)
 		if !ok {

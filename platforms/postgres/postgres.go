@@ -145,7 +145,7 @@ func (p *platform) Profile() platforms.Profile {
 		platforms.LoadWork:    {Fixed: 3e6, PerRow: 350, PerValue: 100},
 		platforms.HoldWork:    {PerRow: 60, PerValue: 15},
 	})
-	profile.Link = p.meter.Link()
+	profile.Link, profile.Splitting = p.meter.Link(), splitting(min(p.readers, p.connections))
 	profile.TextSubtypes = true
 	profile.MostListedKeys = p.Dialect.MostKeys
 	profile.Numerics = true

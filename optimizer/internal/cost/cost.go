@@ -30,13 +30,22 @@ type Load struct {
 	Rows    float64
 	Columns float64
 	Width   float64 // the bytes of a row
+	Scanned float64 // the rows of the table, if these are only filtered and projected from one
 }
 
 // LoadOf returns the size of what a node produces.
 func LoadOf(estimator *estimate.Estimator, n operators.Node) Load {
 	relation := estimator.Of(n)
 	columns, width := relation.Size()
-	return Load{relation.Rows.Mid, columns, width}
+	return Load{Rows: relation.Rows.Mid, Columns: columns, Width: width}
+}
+
+// Scanned returns the [Load.Scanned] of what a node produces.
+func Scanned(estimator *estimate.Estimator, n operators.Node) float64 {
+	if scan := platforms.SoleScan(n); scan != nil {
+		return estimator.Rows(scan)
+	}
+	return 0
 }
 
 // values counts a long value as several.
@@ -51,7 +60,13 @@ func (s *Site) price(work platforms.Work, rows, values float64) float64 {
 
 // carry prices work that handles whole rows.
 func (s *Site) carry(work platforms.Work, l Load) float64 {
-	return s.model.Cost(&s.Profile, platforms.Usage{Work: work, Rows: l.Rows, Values: l.values(), Bytes: l.Rows * l.Width})
+	usage := platforms.Usage{Work: work, Rows: l.Rows, Values: l.values(), Bytes: l.Rows * l.Width}
+	if work == platforms.FetchWork && l.Scanned > 0 && s.Link.BytesPerSecond == 0 {
+		// The readers share their cores with the decoding, so two are only 1.5 times as fast as one.
+		speedUp := math.Pow(float64(s.Splitting.Readers(l.Scanned, l.Rows)), 0.6)
+		usage.Rows, usage.Values = usage.Rows/speedUp, usage.Values/speedUp
+	}
+	return s.model.Cost(&s.Profile, usage)
 }
 
 func (s *Site) load(n operators.Node) Load { return LoadOf(s.estimator, n) }

@@ -61,6 +61,7 @@ func (s *search) newPart(leaves set) *part {
 func (s *search) leaf(i int, home *cost.Site) *part {
 	p := s.newPart(1 << i)
 	p.access = make([]*cost.Access, len(s.sites))
+	p.load.Scanned = cost.Scanned(s.Estimator, s.leaves[i].node)
 	moves := s.Channels.Moves(p.load)
 	for at, site := range s.sites {
 		p.ways[at] = way{cost: moves.Between(home, site), site: at}
