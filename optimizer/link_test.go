@@ -37,7 +37,8 @@ func (l *linked) MeasureLink(context.Context) error {
 
 func TestASlowLinkKeepsWorkInTheDatabase(t *testing.T) {
 	schema := pgtest.NewSchema(t)
-	schema.Exec(t, "CREATE TABLE notes AS SELECT i AS id, md5(i::text) AS note FROM generate_series(1, 150000) i; ANALYZE notes")
+	schema.Exec(t, "CREATE TABLE notes AS SELECT i AS id, md5(i::text) AS note FROM generate_series(1, 150000) i")
+	schema.Exec(t, "ANALYZE notes")
 	for _, c := range []struct {
 		link             platforms.Link
 		filter           string

@@ -82,7 +82,7 @@ func (c *conn) acquire(ctx context.Context) error {
 		return explain(ctx, err)
 	}
 	c.pooled, c.wire, c.behind, c.holding = pooled, pooled.Conn().PgConn(), c.pooler.Load(), false
-	return nil
+	return context.Cause(ctx) // a late end of the context may have closed the connection
 }
 
 // reconnect replaces a connection that an earlier session of the job has lost, as cancelling a statement may do.

@@ -38,7 +38,9 @@ type leaf struct {
 	Pages        int64
 }
 
-func (l leaf) quotedName() string { return qualifiedName(l.Schema, l.Name) }
+func oidsOf(leaves []leaf) []string {
+	return lo.Map(leaves, func(l leaf, _ int) string { return fmt.Sprint(l.OID) })
+}
 
 func leavesOf(ctx context.Context, c client, table *operators.Table, withPages bool) ([]leaf, error) {
 	rows, _ := c.Query(ctx, leavesSQL, pgx.QueryExecModeExec, qualifiedName(table.Schema, table.Name), withPages)
@@ -62,14 +64,13 @@ func (c *conn) extentOf(ctx context.Context, stage *platforms.Stage) (*extent, e
 	}
 	read := &extent{}
 	if len(leaves) > 1 || relationOf(table).hasChildren {
-		oids := lo.Map(leaves, func(l leaf, _ int) string { return fmt.Sprint(l.OID) })
-		read.members = " AND tableoid = ANY ('{" + strings.Join(oids, ",") + "}'::oid[])"
+		read.members = " AND tableoid = ANY ('{" + strings.Join(oidsOf(leaves), ",") + "}'::oid[])"
 		plan, err := c.planOf(ctx, stage)
 		if err != nil {
 			return nil, err
 		}
 		scanned := plan.relations(map[string]bool{})
-		leaves = slices.DeleteFunc(leaves, func(l leaf) bool { return !scanned[l.quotedName()] })
+		leaves = slices.DeleteFunc(leaves, func(l leaf) bool { return !scanned[qualifiedName(l.Schema, l.Name)] })
 		if stage.Rows[stage.Root] < leastKeptShare*lo.SumBy(leaves, func(l leaf) float64 { return l.Rows }) {
 			return nil, nil
 		}

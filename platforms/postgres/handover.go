@@ -113,7 +113,8 @@ func plainColumns(columns []operators.Column) string {
 }
 
 func finiteOr(column, number string, infinite int64) string {
-	return fmt.Sprintf("CASE %s WHEN 'infinity' THEN %d WHEN '-infinity' THEN %d ELSE %s END", column, infinite, -infinite, number)
+	return fmt.Sprintf("CASE %s WHEN 'infinity' THEN %d WHEN '-infinity' THEN %d ELSE %s END",
+		column, infinite, -infinite, number)
 }
 
 // jdbcOptions says how the JDBC driver connects as this platform does. It returns nil if the URL has several hosts, or

@@ -123,7 +123,8 @@ func TestAKilledJobLeavesNothingInThePool(t *testing.T) {
 	const variable = "WAYANG_DOOMED_JOB_URL"
 	if pooled := os.Getenv(variable); pooled != "" {
 		db := throughPooler("pool1").Connect(t, pooled)
-		db.Succeeds(db.SQL("SELECT id FROM items").ToTable("db.stalls", wayang.Replace), db.Write("made(id)", wayang.Create, "(7)"))
+		stalling := db.SQL("SELECT id FROM items").ToTable("db.stalls", wayang.Replace)
+		db.Succeeds(stalling, db.Write("made(id)", wayang.Create, "(7)"))
 		return
 	}
 	schema := pgtest.NewSchema(t)

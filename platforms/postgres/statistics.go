@@ -12,8 +12,8 @@ import (
 	"github.com/wayang/wayang/platforms"
 )
 
-// statisticsSQL gives a row of [sampled] for each column of the tables $1. A table with children has statistics with and
-// without them, and $2 says which to prefer.
+// statisticsSQL gives a row of [sampled] for each column of the tables $1, which are names or oids. A table with children
+// has statistics with and without them, and $2 says which to prefer.
 const statisticsSQL = `
 SELECT DISTINCT ON (a.attrelid, a.attnum) t.name, a.attname::text,
   coalesce(s.n_distinct, 0), coalesce(s.null_frac, 0), coalesce(s.avg_width, 0), coalesce(s.correlation, 0),
@@ -24,7 +24,7 @@ SELECT DISTINCT ON (a.attrelid, a.attnum) t.name, a.attname::text,
   EXISTS (SELECT FROM pg_catalog.pg_index i
     WHERE i.indrelid = a.attrelid AND i.indkey[0] = a.attnum AND i.indisunique AND i.indpred IS NULL
       AND i.indnkeyatts = 1)
-FROM unnest($1::text[]) AS t(name) JOIN pg_catalog.pg_class c ON c.oid = to_regclass(t.name)
+FROM unnest($1::text[]) AS t(name) JOIN pg_catalog.pg_class c ON c.oid = pg_catalog.regclassin(t.name::cstring)
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
 LEFT JOIN LATERAL (
@@ -45,7 +45,7 @@ type sampled struct {
 	Indexed, Unique bool
 }
 
-// columnName is a column, after the quoted name of its table.
+// columnName is a column, after its table as [samplesOf] was given it.
 type columnName struct{ table, name string }
 
 func samplesOf(ctx context.Context, c client, tables []string, withChildren bool) (map[columnName]sampled, error) {

@@ -3,6 +3,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -43,7 +44,8 @@ func mergeLeaves(ctx context.Context, c client, table *operators.Table, statisti
 	}
 	shares := sampleLeaves(leaves)
 	leaves = slices.DeleteFunc(leaves, func(l leaf) bool { return shares[l.OID] == 0 })
-	samples, err := samplesOf(ctx, c, lo.Map(leaves, func(l leaf, _ int) string { return l.quotedName() }), false)
+	// A leaf may be in a schema in which the role cannot look up a name.
+	samples, err := samplesOf(ctx, c, oidsOf(leaves), false)
 	if err != nil {
 		return err
 	}
@@ -52,7 +54,8 @@ func mergeLeaves(ctx context.Context, c client, table *operators.Table, statisti
 	for i, field := range table.Fields {
 		var parts []part
 		for _, l := range leaves {
-			if sample := samples[columnName{l.quotedName(), field.Name}]; sample.Width > 0 || sample.NullFraction > 0 {
+			sample := samples[columnName{fmt.Sprint(l.OID), field.Name}]
+			if sample.Width > 0 || sample.NullFraction > 0 {
 				parts = append(parts, part{sample.summary(field.Type, l.Rows), l.Rows, shares[l.OID]})
 			}
 		}

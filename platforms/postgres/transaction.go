@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -61,8 +62,8 @@ func (c *conn) hold(ctx context.Context) error {
 	}
 	sql := "BEGIN " + readCommitted + "; " + c.behind.settingsSQL + mayIdleSQL + "SELECT " + mustCarrySQL
 	results, err := c.wire.Exec(forWaiting(ctx), sql).ReadAll()
-	if err != nil {
-		return explain(ctx, err)
+	if err != nil || ctx.Err() != nil { // a late end of the context closes the connection too
+		return cmp.Or(context.Cause(ctx), explain(ctx, err))
 	}
 	c.wire.CustomData()[mustCarryKey] = string(results[len(results)-1].Rows[0][0]) == "t"
 	c.holding = true

@@ -55,6 +55,9 @@ func (p *platform) planFolderWrite(ctx context.Context, n *operators.Write) (*fo
 	if err := checkWrittenColumns(n); err != nil {
 		return nil, err
 	}
+	if operators.Ordered(n.Input) {
+		return nil, errors.New("Spark would not keep the order of the rows in the folder's files")
+	}
 	fields, named := operators.FieldsOf(n.Cols), view{Columns: n.Cols}.Fields()
 	reach := func(address string) error { return p.cluster.CheckVisible(address, n.Target.Name) }
 	imported, err := files.ImportFolder(ctx, n.Target, fields, reach)

@@ -37,7 +37,8 @@ func computeOperands(c sqlgen.Call, spelling sqlgen.Spelling) (string, error) {
 	if list == "" || err != nil {
 		return sql, err
 	}
-	return "coalesce(" + sql + ", CASE WHEN hash(" + list + ") & 1 = 2 THEN " + castTo("raise_error('')", c.Result) + " END)", nil
+	never := castTo("raise_error('')", c.Result)
+	return "coalesce(" + sql + ", CASE WHEN hash(" + list + ") & 1 = 2 THEN " + never + " END)", nil
 }
 
 // maySkip reports whether Spark may find an operand NULL before it computes the one at a position.
