@@ -48,7 +48,7 @@ var hintedJoins = []hinted{
 	{"file/too_low", true, "batch + 0 >= 0", "true", 1, 0.001},
 	{"file/too_high", true, "batch + 0 = 7", "true", 0.001, 1},
 	{"database/too_low", false, "lot + 0 >= 0", "key % 100 = 7 AND batch < 10", 1, 0.001},
-	{"database/too_low_beside_many_keys", false, "lot + 0 >= 0", "key < 40000", 1, 0.001},
+	{"database/too_low_beside_many_keys", false, "lot + 0 >= 0", "batch < 20", 1, 0.001},
 	{"database/too_high", false, "lot + 0 = 7", "batch < 300", 0.001, 1},
 }
 
@@ -86,6 +86,16 @@ func TestWrongHintsChangeNoAnswerEvenWithOneConnection(t *testing.T) {
 		if slices.ContainsFunc(plan.Stages, func(s wayang.Stage) bool { return s.Checkpoint }) {
 			t.Errorf("%s was measured against the option:\n%s", h.name, plan)
 		}
+	}
+}
+
+func TestAHintDoesNotTakeAFilterFromItsDatabase(t *testing.T) {
+	const size = 100_000
+	wc, _ := twoHomes(t, size, "")
+	tooHigh := hintedJoins[len(hintedJoins)-1]
+	plan := analyzed(t, tooHigh.table(wc, size))
+	if slices.ContainsFunc(plan.Stages, func(s wayang.Stage) bool { return s.Platform == "db" && s.Actual.Rows >= size }) {
+		t.Errorf("the whole table was fetched:\n%s", plan)
 	}
 }
 

@@ -8,7 +8,9 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/wayang/wayang/operators"
+	"github.com/wayang/wayang/optimizer/internal/cost"
 	"github.com/wayang/wayang/optimizer/internal/dag"
+	"github.com/wayang/wayang/platforms"
 )
 
 // doubt is an input of a join whose size is unsure, and which could run by itself as one stage.
@@ -24,6 +26,25 @@ type doubt struct {
 	hinted          bool
 	streams         bool // it gives its first rows at once, and may be run again
 	holdable        bool // the plan has its rows in this process anyway, and they are few
+}
+
+// riskOfHint returns what to add to the cost of a hinted filter that runs away from its table. If the hint is too high,
+// the whole table moves for nothing, and no checkpoint can tell in time. At the table, the filter costs little.
+func (p *planner) riskOfHint(platform int, n operators.Node) float64 {
+	const chanceOfWrongHint = 0.25
+	filter, ok := n.(*operators.Filter)
+	if !ok || filter.Notes().Rows == 0 {
+		return 0
+	}
+	scan := platforms.SoleScan(filter)
+	if scan == nil {
+		return 0
+	}
+	home, err := p.find(scan.Table.Platform)
+	if err != nil || home == 0 || home == platform || p.accepts(home, n) != nil {
+		return 0
+	}
+	return chanceOfWrongHint * p.channels.Moves(cost.LoadOf(p.estimator, scan)).Fetch(p.sites[home])
 }
 
 // mostMeasured is the most operators in a part of a job that runs first. Each candidate is searched, so a bound keeps

@@ -28,7 +28,7 @@ func (p *planner) costOn(platform int, n operators.Node) float64 {
 	if p.expands(platform, n) {
 		return p.sites[platform].Nodes(p.piecesOf(n.(operators.Composite)))
 	}
-	return p.sites[platform].Node(n)
+	return p.sites[platform].Node(n) + p.riskOfHint(platform, n)
 }
 
 // expand replaces each composite operator that its platform has no form for with its expansion, on that platform. An
