@@ -147,26 +147,27 @@ var sampledQueries = []string{
 }
 
 var exactQueries = map[string]string{
-	"SELECT max(amount) FROM sales":                                                   "max cannot be estimated",
-	"SELECT count(DISTINCT product) FROM sales":                                       "hashed on the counted column",
-	"SELECT sum(amount) FROM sales WHERE id < 50":                                     "too few rows",
-	"SELECT count(*), sum(amount) FROM sales WHERE id < 0":                            "too few rows",
-	"SELECT sum(amount - 50) FROM sales":                                              "too near zero",
-	"SELECT sum(amount) - 50 * count(*) FROM sales":                                   "too near zero",
-	"SELECT sum(1 / (amount - 50.005)) FROM sales":                                    "nothing limits",
-	"SELECT sum(CASE WHEN id = 11 THEN 1e7 ELSE 1 END) FROM sales":                    "large enough",
-	"SELECT count(*) FROM sales LEFT JOIN visits USING (customer)":                    "large enough",
-	"SELECT id = 11, count(*) FROM sales GROUP BY 1 ORDER BY 1":                       "may be missing",
-	"SELECT zone, count(*) FROM sales WHERE zone < 2 OR id = 2 GROUP BY 1 ORDER BY 1": "may be missing",
-	"SELECT md5(id::text) AS h, count(*) FROM sales GROUP BY 1 ORDER BY 1 LIMIT 2":    "no group is missing",
-	"SELECT region FROM sales GROUP BY 1 HAVING count(*) >= 40000 ORDER BY 1":         "threshold of HAVING",
-	"SELECT region FROM sales GROUP BY 1 ORDER BY sum(amount) LIMIT 1":                "LIMIT",
-	"SELECT sum(amount)::text FROM sales":                                             "only arithmetic",
-	"SELECT region, count(*) FROM sales GROUP BY ROLLUP (1) ORDER BY 1":               "grouping sets",
-	"SELECT avg(n) FROM (SELECT count(*) AS n FROM sales GROUP BY product)":           "no table that has a scramble",
-	"SELECT count(*) FROM sales a JOIN sales b USING (id)":                            "cannot be sampled with the rest",
-	"SELECT count(*) FROM products":                                                   "no table that has a scramble",
-	"SELECT id FROM sales ORDER BY 1 LIMIT 1":                                         "does not end in an aggregate",
+	"SELECT max(amount) FROM sales":                                                                "max cannot be estimated",
+	"SELECT count(DISTINCT product) FROM sales":                                                    "hashed on the counted column",
+	"SELECT sum(amount) FROM sales WHERE id < 50":                                                  "too few rows",
+	"SELECT count(*), sum(amount) FROM sales WHERE id < 0":                                         "too few rows",
+	"SELECT sum(amount - 50) FROM sales":                                                           "too near zero",
+	"SELECT sum(amount) - 50 * count(*) FROM sales":                                                "too near zero",
+	"SELECT sum(1 / (amount - 50.005)) FROM sales":                                                 "nothing limits",
+	"SELECT sum(CASE WHEN id = 11 THEN 1e7 ELSE 1 END) FROM sales":                                 "large enough",
+	"SELECT count(*) FROM sales LEFT JOIN visits USING (customer)":                                 "large enough",
+	"SELECT id = 11, count(*) FROM sales GROUP BY 1 ORDER BY 1":                                    "may be missing",
+	"SELECT zone, count(*) FROM sales WHERE zone < 2 OR id = 2 GROUP BY 1 ORDER BY 1":              "may be missing",
+	"SELECT md5(id::text) AS h, count(*) FROM sales GROUP BY 1 ORDER BY 1 LIMIT 2":                 "no group is missing",
+	"SELECT region FROM sales GROUP BY 1 HAVING count(*) >= 40000 ORDER BY 1":                      "threshold of HAVING",
+	"SELECT region FROM sales GROUP BY 1 ORDER BY sum(amount) LIMIT 1":                             "LIMIT",
+	"SELECT sum(amount)::text FROM sales":                                                          "only arithmetic",
+	"SELECT region, count(*) FROM sales GROUP BY ROLLUP (1) ORDER BY 1":                            "grouping sets",
+	"SELECT avg(n) FROM (SELECT count(*) AS n FROM sales GROUP BY product)":                        "no table that has a scramble",
+	"SELECT count(*) FROM sales a JOIN sales b USING (id)":                                         "cannot be sampled with the rest",
+	"WITH s AS (SELECT id + 1 AS n FROM sales) SELECT sum(k) FROM (SELECT (SELECT n) AS k FROM s)": "subquery",
+	"SELECT count(*) FROM products":                                                                "no table that has a scramble",
+	"SELECT id FROM sales ORDER BY 1 LIMIT 1":                                                      "does not end in an aggregate",
 }
 
 func TestSampledAnswers(t *testing.T) {
@@ -179,7 +180,10 @@ func TestSampledAnswers(t *testing.T) {
 			checkBound(t, wc, query, reason)
 		}
 		zoned := wc.With(wayang.WithTimeZone("Asia/Kathmandu"))
-		checkBound(t, zoned, "SELECT extract(month FROM sold::timestamptz), count(*) FROM sales GROUP BY 1 ORDER BY 1", "")
+		const byMonth = "SELECT extract(month FROM sold AT TIME ZONE 'UTC'), count(*) FROM sales "
+		checkBound(t, zoned, byMonth+"GROUP BY 1 ORDER BY 1", isSampled)
+		// In this zone the last 15 minutes are in March.
+		checkBound(t, zoned, byMonth+"WHERE sold < '2026-02-28 18:30' GROUP BY 1 ORDER BY 1", "exact")
 	})
 	t.Run("margins", func(t *testing.T) { testMargins(t, wc) })
 	t.Run("front ends", func(t *testing.T) { testAskingForBounds(t, wc) })
@@ -237,12 +241,14 @@ datasets:
 	}
 	totals := wc.Table("sales").GroupBy("region").Aggregate("sum(amount) AS total")
 	bounded, out := wc.With(wayang.WithErrorBound(0.1, 0.99)), filepath.Join(dir, "out.csv")
+	loose := wc.With(wayang.WithErrorBound(0.5, 0))
+	both := totals.ErrorWithin(0.1, 0.99).As("a").Join(totals.As("b"), "a.region = b.region")
 	for name, job := range map[string]*wayang.Job{
 		"YAML":    wc.Pipeline(pipeline),
 		"Go":      totals.ErrorWithin(0.1, 0.99).ToFile(out),
 		"setting": bounded.SQL("SELECT avg(amount) FROM sales").ToFile(out),
-		"own":     wc.With(wayang.WithErrorBound(0.5, 0)).SQL("SELECT avg(amount) FROM sales ERROR WITHIN 10% CONFIDENCE 99%").ToFile(out),
-		"beside":  totals.ErrorWithin(0.1, 0.99).As("a").Join(totals.As("b"), "a.region = b.region").Select("a.total - b.total AS off").ToFile(out),
+		"own":     loose.SQL("SELECT avg(amount) FROM sales ERROR WITHIN 10% CONFIDENCE 99%").ToFile(out),
+		"beside":  both.Select("a.total - b.total AS off").ToFile(out),
 	} {
 		plan, err := job.RunWithPlan(t.Context())
 		if err != nil {

@@ -57,22 +57,31 @@ var numericEstimators = map[operators.Func]func(*measures, operators.AggregateCa
 	"percentile_cont": (*measures).quantile, "percentile_disc": (*measures).quantile,
 }
 
+// checkFunction refuses a call that no sample can estimate.
+func checkFunction(call operators.AggregateCall) error {
+	switch {
+	case call.Func == operators.Count:
+		return nil
+	case numericEstimators[call.Func] == nil:
+		return refusal(fmt.Sprintf("%s cannot be estimated from a sample", call.Func))
+	case call.Distinct:
+		return refusal(fmt.Sprintf("%s of distinct values cannot be estimated", call.Func))
+	case !call.Args[0].Type().IsNumeric():
+		return refusal(fmt.Sprintf("%s can be estimated only for numbers", call.Func))
+	default:
+		return nil
+	}
+}
+
 func (m *measures) estimatorOf(call operators.AggregateCall) (estimator, error) {
-	isCount := call.Func == operators.Count
 	readsSubquery := func(e operators.Expr) bool { return hasSubquery(m.defined.expand(e)) }
 	switch {
-	case !isCount && numericEstimators[call.Func] == nil:
-		return nil, refusal(fmt.Sprintf("%s cannot be estimated from a sample", call.Func))
 	case hasSubquery(call.Filter) || slices.ContainsFunc(call.Args, readsSubquery):
 		return nil, refusal("an aggregate of a subquery cannot be estimated")
-	case call.Distinct && !isCount:
-		return nil, refusal(fmt.Sprintf("%s of distinct values cannot be estimated", call.Func))
 	case call.Distinct && !m.isKey(call.Args[0]):
 		return nil, refusal("a count of distinct values needs a scramble that is hashed on the counted column")
-	case isCount:
+	case call.Func == operators.Count:
 		return m.count(call)
-	case !call.Args[0].Type().IsNumeric():
-		return nil, refusal(fmt.Sprintf("%s can be estimated only for numbers", call.Func))
 	default:
 		return numericEstimators[call.Func](m, call)
 	}

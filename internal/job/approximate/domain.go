@@ -8,8 +8,8 @@ import (
 	"github.com/wayang/wayang/operators"
 )
 
-// mostGroups limits the groups that a query may have, and the rows of each table that they are worked out from.
-const mostGroups = 20_000
+// mostGroups limits the groups of a query that needs one total, and the rows of each table that they are worked out from.
+const mostGroups = 30_000
 
 const (
 	unknownGroups refusal = "nothing shows that no group is missing: the values of a grouping key are not known"
@@ -155,7 +155,8 @@ func (d *domain) list(job Job) ([][]operators.Value, error) {
 	if slices.ContainsFunc(results, func(rows [][]operators.Value) bool { return len(rows) > mostGroups }) {
 		return nil, tooManyGroups
 	}
-	if len(parts) == 1 && len(parts[0].Columns()) == len(keys) && !d.roots[0].isOptional() && !slices.ContainsFunc(keys, isConstant) {
+	hasOneRoot := len(parts) == 1 && !d.roots[0].isOptional()
+	if hasOneRoot && !slices.ContainsFunc(keys, isConstant) { // its part has computed the keys, and nothing else
 		return results[0], nil
 	}
 	product, err := d.product(parts, results, joining)

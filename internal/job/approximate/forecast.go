@@ -1,6 +1,10 @@
 package approximate
 
-import "sort"
+import (
+	"sort"
+
+	"github.com/wayang/wayang/internal/job/sample"
+)
 
 const (
 	// The pilot is large enough to plan by, and so small that a query which then runs exactly has lost little.
@@ -27,6 +31,24 @@ func (r *rounds) pilot() int {
 		blocks++
 	}
 	return blocks
+}
+
+// checkSize refuses a sample that is not worth a pilot.
+func (r *rounds) checkSize() error {
+	if r.worthReading() < r.pilot() {
+		return refusal("the table is too small for a sample to save time")
+	}
+	if r.sample.Kind != sample.Stored {
+		return nil
+	}
+	// A unit's reach is seldom less than twice the mean, and no margin is less than critical² reaches.
+	const usualReach = 2
+	critical := r.forecast(1).critical
+	pages := float64(r.sample.Rows) / float64(max(r.sample.UnitRows, 1))
+	if mostPlanned*pages*r.request.Bound.Error < usualReach*critical*critical {
+		return refusal("the table has no scramble, and too few blocks of its own for this bound")
+	}
+	return nil
 }
 
 func (r *rounds) secondPilot() int {

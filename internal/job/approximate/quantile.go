@@ -49,7 +49,9 @@ func (m *measures) quantile(call operators.AggregateCall) (estimator, error) {
 
 // histogramOf returns rows of keys, a replicate that only tells the whole part from the rest, a bucket's id, and its
 // rows and extremes. The buckets are narrow enough to use up little of an error bound.
-func (q quantity) histogramOf(rows operators.Node, keys []operators.Column, replicate operators.Column, bound float64) operators.Node {
+func (q quantity) histogramOf(
+	rows operators.Node, keys []operators.Column, replicate operators.Column, bound float64,
+) operators.Node {
 	const bucketsInBound = 12
 	double := func(x float64) operators.Expr { return &operators.Literal{Of: operators.Double, Value: x} }
 	value := operators.NewItem("value", asDouble(q.value))
@@ -61,13 +63,14 @@ func (q quantity) histogramOf(rows operators.Node, keys []operators.Column, repl
 
 	x := value.Column.Ref()
 	logarithm := onDoubles("ln", onDoubles("greatest", onDoubles("abs", x), double(math.SmallestNonzeroFloat64)))
+	position := onDoubles(operators.Multiply, logarithm, double(bucketsInBound/bound))
 	first := &operators.Literal{Of: replicate.Type, Value: int64(0)}
 	bucketed := &operators.Project{Input: rows, Items: append(operators.PassThrough(keys),
 		operators.NewItem("part", &operators.Call{
 			Func: "least", Args: []operators.Expr{replicate.Ref(), first}, Result: replicate.Type,
 		}),
 		operators.NewItem("sign", onDoubles("sign", x)),
-		operators.NewItem("magnitude", onDoubles("floor", onDoubles(operators.Multiply, logarithm, double(bucketsInBound/bound)))),
+		operators.NewItem("magnitude", onDoubles("floor", position)),
 	)}
 	grouping := bucketed.Columns()
 	bucketed.Items = append(bucketed.Items, operators.Item{Column: value.Column, Expr: x})

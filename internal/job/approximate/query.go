@@ -129,10 +129,14 @@ func (q *query) analyze() error {
 	used := operators.ColumnsOf(exprs...)
 	q.estimated = operators.ColumnSet{}
 	for _, call := range q.aggregate.Calls {
-		if used.Has(call.Column) {
-			q.calls = append(q.calls, call)
-			q.estimated.Add(call.Column)
+		if !used.Has(call.Column) {
+			continue
 		}
+		if err := checkFunction(call); err != nil {
+			return err
+		}
+		q.calls = append(q.calls, call)
+		q.estimated.Add(call.Column)
 	}
 	if len(q.calls) == 0 {
 		return refusal("the query uses no aggregate")

@@ -67,10 +67,10 @@ func (r *rounds) readForPreview() error {
 
 // readFrom reads the first blocks, and then as many more as it takes.
 func (r *rounds) readFrom(blocks int) (operators.Node, error) {
-	if r.blocksWithin(mostRead) < blocks {
-		return nil, refusal("the table is too small for a sample to save time")
-	}
 	r.groups = newGroups(r.aggregate.Keys, r.measures)
+	if err := r.checkSize(); err != nil {
+		return nil, err
+	}
 	if err := r.readTo(blocks); err != nil {
 		return nil, err
 	}
@@ -170,7 +170,9 @@ func (r *rounds) readRound(to int) error {
 	for _, total := range r.totals {
 		totals.Calls = append(totals.Calls, total.call)
 	}
-	nodes := []operators.Node{totals}
+	// So many rows cannot belong to few enough groups, so none of them is lost without a refusal.
+	tooMany := int64(r.groups.most()*(r.sample.Replicates+1) + 1)
+	nodes := []operators.Node{&operators.Limit{Input: totals, Count: tooMany}}
 	for _, quantity := range r.quantities {
 		nodes = append(nodes, quantity.histogramOf(rows, keys, replicate, r.request.Bound.Error))
 	}

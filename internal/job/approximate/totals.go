@@ -82,9 +82,11 @@ func (gs *groups) countOpen() (count int) {
 	return count
 }
 
+// most returns how many groups there may be. Each total of each has a float for every replicate.
+func (gs *groups) most() int { return mostGroups / gs.totals }
+
 func (gs *groups) check() error {
-	const mostTallies = 100_000 // each has a float for every replicate
-	if len(gs.all) > mostGroups || len(gs.all)*gs.totals > mostTallies {
+	if len(gs.all) > gs.most() {
 		return tooManyGroups
 	}
 	if slices.ContainsFunc(gs.all, func(g *group) bool { return g.sampled && !g.open }) {

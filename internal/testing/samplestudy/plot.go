@@ -16,7 +16,7 @@ import (
 
 var (
 	plottedQuery  = query{key: "g", aggregates: sumAndCount, from: "t"}
-	plottedBounds = []float64{0.2, 0.1, 0.05, 0.02, 0.01}
+	plottedBounds = []float64{0.05, 0.02, 0.01, 0.005}
 )
 
 // A measurement is one bound's time, and its largest true error.
@@ -43,7 +43,7 @@ func timed(ctx context.Context, rows *wayang.Table) (answer, time.Duration, erro
 }
 
 func drawPlot(ctx context.Context, dir string, rows int, path string) error {
-	sales := table{name: "t", rows: rows, columns: "floor(5 * v)::integer AS g, round((-50 * ln(1 - u))::numeric, 2)::decimal(9, 2) AS x"}
+	sales := table{name: "t", rows: rows, columns: "floor(5 * v)::integer AS g, (-50 * ln(1 - u))::decimal(9, 2) AS x"}
 	if err := sales.write(ctx, dir); err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func drawPlot(ctx context.Context, dir string, rows int, path string) error {
 const (
 	left, right, top, bottom = 60, 620, 40, 280
 	leastTime, mostTime      = time.Millisecond, time.Second
-	leastError, mostError    = 0.001, 0.3
+	leastError, mostError    = 0.001, 0.08
 )
 
 func xOf(t time.Duration) float64 {
@@ -118,7 +118,7 @@ func svgOf(measured []measurement, exact time.Duration, rows int) string {
 		d.line(xOf(t), top, xOf(t), bottom, grid)
 		d.text(xOf(t), bottom+16, "middle", ink, t.String())
 	}
-	for _, fraction := range slices.Concat(plottedBounds, []float64{0.005, 0.002, leastError}) {
+	for _, fraction := range slices.Concat(plottedBounds, []float64{0.002, leastError}) {
 		d.line(left, yOf(fraction), right, yOf(fraction), grid)
 		d.text(left-6, yOf(fraction)+4, "end", ink, fmt.Sprintf("%g%%", 100*fraction))
 	}

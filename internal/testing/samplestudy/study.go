@@ -36,7 +36,7 @@ func (q query) sql() string {
 	}
 	text := fmt.Sprintf("SELECT %s FROM %s", strings.Join(list, ", "), q.from)
 	if q.key != "0" {
-		text += " GROUP BY 1"
+		text += " GROUP BY 1 " + q.ending
 	}
 	return text
 }
