@@ -20,6 +20,8 @@ func (b *builder) number(v value) value {
 	case v.isHex:
 		digits := b.kernel("conv", b.sql("encode($1, 'hex')", v), intValue(16), intValue(10))
 		return b.unsigned(b.kernel("text as integer", b.sql("coalesce($1, '0')", digits)))
+	case v.spellsTime:
+		return b.double(b.sql("translate($1, '-: ', '')", v))
 	case class == dateClass:
 		return b.sql("year($1) * 10000 + month($1) * 100 + day($1)", v)
 	case class.isTemporal():
@@ -41,6 +43,9 @@ func (b *builder) operand(v value) value {
 	return b.number(v)
 }
 
+// readsAsText reports whether v becomes a number by the digits that it starts with.
+func (v value) readsAsText() bool { return v.class().isString() && !v.isHex && !v.spellsTime }
+
 // exactType returns the type of the digits of a time, or of its seconds.
 func exactType(places int) operators.Type {
 	const wholeDigits = 14
@@ -56,7 +61,7 @@ func (b *builder) double(v value) value {
 		return b.cast(v, operators.Double)
 	case class == jsonClass:
 		return b.kernel("json as double", v)
-	case class.isString() && !v.isHex:
+	case v.readsAsText():
 		return b.kernel("text as double", v)
 	default:
 		return b.cast(b.number(v), operators.Double)
@@ -72,7 +77,7 @@ func (b *builder) integer(v value) value {
 		return v
 	case class.isNumber(), class == nullClass:
 		return b.cast(v, operators.BigInt)
-	case class.isString() && !v.isHex:
+	case v.readsAsText():
 		return b.kernel("text as integer", v)
 	case class == jsonClass:
 		return b.sql("CASE WHEN left($1, 1) = '\"' THEN $2 ELSE $3 END",
@@ -94,7 +99,7 @@ func (b *builder) unsigned(bits value) value {
 
 // decimal gives an exact number. That of a float has its shortest digits.
 func (b *builder) decimal(v value) value {
-	if v.class().isString() && !v.isHex {
+	if v.readsAsText() {
 		return b.kernel("text as decimal", v)
 	}
 	v = b.number(v)
@@ -258,7 +263,7 @@ func (b *builder) stored(v value) value {
 		return b.number(v)
 	case v.class() == jsonClass:
 		return b.normal(v)
-	case v.isHex:
+	case v.isHex, v.spellsTime:
 		return plain(v.Expr)
 	default:
 		return v

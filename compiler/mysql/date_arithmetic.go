@@ -75,7 +75,9 @@ func addInterval(sign int) body {
 		default:
 			text, _ := b.datetimeText(v)
 			hasClock := b.number(plain(operators.Bool(by.hasClock)))
-			return b.kernel("date_add of text", text, by.value, hasClock, textValue(b.zone()))
+			sum := b.kernel("date_add of text", text, by.value, hasClock, textValue(b.zone()))
+			sum.spellsTime = true
+			return sum
 		}
 	}
 }

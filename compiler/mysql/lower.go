@@ -225,7 +225,33 @@ func (l *lowerer) selectQuery(s *ast.Select, mayMerge bool) *syntax.Query {
 		clauses.Windows = append(clauses.Windows, syntax.NamedWindow{Name: name, Definition: l.window(window)})
 	}
 	l.ending(q, s.OrderBy, s.Limit, s.Lock, s.Into)
+	if l.block.hasRollup && q.Order == nil && !clauses.Distinct {
+		q.Order = l.rollupOrder(clauses.GroupBy.Entries[0].Args, clauses.Items)
+	}
 	return q
+}
+
+// rollupOrder sorts by the keys with each total after its group, as MySQL does unasked. It returns nil if a key cannot
+// be written a second time.
+func (l *lowerer) rollupOrder(keys []*syntax.Expr, items []syntax.Item) []syntax.SortKey {
+	hasStar := slices.ContainsFunc(items, func(item syntax.Item) bool { return item.Expr.Kind == syntax.Star })
+	var order []syntax.SortKey
+	for _, key := range keys {
+		if key.Kind == syntax.Number {
+			position, _ := strconv.Atoi(key.Text) // the binder reports one that is wrong
+			if hasStar || position < 1 || position > len(items) {
+				return nil
+			}
+			key = items[position-1].Expr
+		}
+		if key.HasSubquery() {
+			return nil
+		}
+		key = foreign("as stored", key)
+		isTotal := l.aggregateCall("grouping", nil, key)
+		order = append(order, syntax.SortKey{Expr: isTotal}, syntax.SortKey{Expr: key, NullsFirst: true})
+	}
+	return order
 }
 
 // itemTexts returns each entry of a select list as the client wrote it, and leaves the position at the SELECT.

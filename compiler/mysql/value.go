@@ -24,6 +24,7 @@ type traits struct {
 
 	isUnsigned bool // it is a BIGINT UNSIGNED, which has the type Unsigned
 	isHex      bool // it is bytes such as 0x41, which can also stand for a number
+	spellsTime bool // it is the text of a date that was added to, whose number is still that of the date
 	isNormal   bool // it is JSON in MySQL's normal form
 	collation  collation
 	branches   []value // the results of a CASE or an IF, each of which becomes text in its own way

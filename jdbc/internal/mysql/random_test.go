@@ -17,8 +17,9 @@ var (
 // grammar has, for each kind of expression, its leaves and then its other forms. <kind> stands for an expression.
 //
 // It keeps clear of what MySQL itself answers differently from one plan to the next, and of what docs/mysql.md lists
-// as a difference: overflow, dates with a zero in them, and the last digits of floats. It also avoids two oddities of
-// MySQL's types: the negative of a negative constant is a DECIMAL, and STRCMP is a boolean in JSON.
+// as a difference: overflow, dates with a zero in them, and the last digits of floats and quotients.
+// It also avoids two oddities of MySQL's types: the negative of a negative constant is a DECIMAL, and STRCMP is a
+// boolean in JSON.
 var grammar = map[string][2]string{
 	"int": {
 		`id; qty; customer_id; paid; 0; 1; 2; 3; -1; 7; 12; 100; NULL`,
@@ -50,8 +51,8 @@ var grammar = map[string][2]string{
 	},
 	"inexact": {
 		`weight`,
-		`(<number> / <double>); (weight * <number>); SQRT(<number>); LN(<number>); LOG10(<number>); LOG(<small>, <number>);
-		EXP(<small>); ATAN(<number>); ROUND(weight, <places>); TRUNCATE(weight, <places>); (<text> + 0)`,
+		`(<plain> / <double>); (weight * <plain>); SQRT(<plain>); LN(<plain>); LOG10(<plain>); LOG(<small>, <plain>);
+		EXP(<small>); ATAN(<plain>); ROUND(weight, <places>); TRUNCATE(weight, <places>); (<text> + 0)`,
 	},
 	"text": {
 		`status; note; code; 'a'; ''; 'new'; 'Hello'; ' x '; 'l'; ','; 'é'; NULLIF('a', 'a')`,
@@ -118,7 +119,8 @@ var grammar = map[string][2]string{
 		SELECT <key> AS k, <aggregate> AS a, COUNT(*) AS n FROM orders GROUP BY k HAVING n <compare> 1 ORDER BY k <direction>;
 		SELECT status, paid, <aggregate> AS a FROM (SELECT * FROM orders WHERE <truth>) t GROUP BY status, paid;
 		SELECT customer_id, SUM(<small>) AS a, COUNT(*) AS n FROM orders GROUP BY customer_id WITH ROLLUP;
-		SELECT <number> AS a FROM orders UNION ALL SELECT <number> FROM orders WHERE <truth>;
+		SELECT <exact> AS a FROM orders UNION ALL SELECT <exact> FROM orders WHERE <truth>;
+		SELECT <plain> AS a FROM orders UNION ALL SELECT <double> FROM orders;
 		SELECT <text> AS a FROM orders UNION SELECT <date> FROM orders UNION SELECT <int> FROM orders;
 		SELECT <date> AS a FROM orders UNION SELECT <datetime> FROM orders;
 		WITH t AS (SELECT id, <moment> AS x FROM orders) SELECT id, CONCAT(x) AS a, x IS NULL AS b FROM t;
@@ -127,6 +129,7 @@ var grammar = map[string][2]string{
 
 	"exact":   {`<int>; <decimal>`},
 	"number":  {`<int>; <decimal>; <double>`},
+	"plain":   {`<int>; <double>; price; rate; (price / <small>)`},
 	"moment":  {`<date>; <datetime>; <date>; <datetime>; <datetext>`},
 	"clocked": {`<datetime>; <time>`},
 	"truth":   {`<test>; <test>; <test>; <number>; <digits>`},

@@ -200,7 +200,7 @@ func sameValue(family string, a, b sql.NullString) bool {
 	}
 }
 
-var endsWithOrder = regexp.MustCompile(`(?i)ORDER BY ([^()]|\([^()]*\))*$`)
+var endsWithOrder = regexp.MustCompile(`(?i)(ORDER BY ([^()]|\([^()]*\))*|WITH ROLLUP)$`)
 
 // difference returns how two answers differ in names, types or rows, or "".
 func difference(query string, ours, theirs answer) string {
