@@ -11,8 +11,8 @@ import (
 func castRules() map[string]body {
 	return map[string]body{
 		"as stored(any)":                         ofFirst((*builder).stored),
-		"cast as signed(int)":                    defined("$1::bigint"),
-		"cast as unsigned(int)":                  ofFirst((*builder).unsigned),
+		"cast as signed(any)":                    ofFirst((*builder).signed),
+		"cast as unsigned(any)":                  func(b *builder, args []value) value { return b.unsigned(b.signed(args[0])) },
 		"cast as double, cast as real(double)":   unchanged,
 		"cast as float(double)":                  defined("$1::real"),
 		"cast as decimal(any, int?, int)":        castToDecimal,
@@ -27,6 +27,12 @@ func castRules() map[string]body {
 		"time literal(text)":      timeLiteral(timeClass),
 		"timestamp literal(text)": timeLiteral(datetimeClass),
 	}
+}
+
+// signed is the cast, which reads any text by the digits that it starts with.
+func (b *builder) signed(v value) value {
+	v.spellsTime = false
+	return b.cast(b.integer(v), operators.BigInt)
 }
 
 // size returns an optional argument that must be a constant from zero up to a limit.

@@ -266,6 +266,7 @@ func (b *builder) stored(v value) value {
 	case v.isHex, v.spellsTime:
 		return plain(v.Expr)
 	default:
+		v.branches = nil
 		return v
 	}
 }

@@ -281,7 +281,7 @@ func (l *lowerer) groupConcat(e *ast.GroupConcatExpr) *syntax.Expr {
 	}
 	l.at = at
 	if !modifiers.Distinct {
-		text := foreign("cast as char", foreign("concat", args...))
+		text := foreign("cast as char", foreign("concat", stored(args)...))
 		return foreign("group_concat result", l.aggregateCall("string_agg", modifiers, text, l.text(separator)))
 	}
 	if len(args) > 1 {
