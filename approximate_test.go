@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
+
 	"github.com/wayang/wayang"
 	"github.com/wayang/wayang/internal/testing/pgtest"
 	"github.com/wayang/wayang/platforms/postgres"
@@ -301,6 +303,27 @@ func testEstimates(t *testing.T, wc *wayang.Context) {
 			t.Error(err)
 		}
 	}
+}
+
+// TestOwnBlocksAreSampledAsClusters has row groups whose rows are alike, so that each counts for little.
+func TestOwnBlocksAreSampledAsClusters(t *testing.T) {
+	type row struct {
+		I, Side, Spike, X int64
+	}
+	const rowsInGroup = 20
+	rows := make([]row, 2000*rowsInGroup)
+	for i := range rows {
+		rows[i] = row{I: int64(i), Side: int64(i % 2), Spike: 1, X: int64(50 + i/rowsInGroup%40)}
+	}
+	rows[7].Spike = 1e6
+	dir, wc := t.TempDir(), wayang.New()
+	if err := parquet.WriteFile(filepath.Join(dir, "t.parquet"), rows, parquet.MaxRowsPerRowGroup(rowsInGroup)); err != nil {
+		t.Fatal(err)
+	}
+	wc.AddFolder(dir)
+	checkBound(t, wc, "SELECT side, sum(x) FROM t GROUP BY 1 ORDER BY 1", "from the table's own blocks")
+	checkBound(t, wc, "SELECT sum(spike) FROM t", "large enough")
+	checkBound(t, wc, "SELECT sum(x) FROM t WHERE i < 500", "exact")
 }
 
 func TestSampledAnswersInPostgres(t *testing.T) {
