@@ -18,11 +18,11 @@ var (
 //
 // It keeps clear of what MySQL itself answers differently from one plan to the next, and of what docs/mysql.md lists
 // as a difference: overflow, dates with a zero in them, and the last digits of floats and quotients.
-// It also avoids two oddities of MySQL's types: the negative of a negative constant is a DECIMAL, and STRCMP is a
-// boolean in JSON.
+// It also avoids some oddities of MySQL's types: a bare NULL is binary, the negative of a negative constant is a
+// DECIMAL, STRCMP is a boolean in JSON, and a window's average of ASCII stops at 99.9999.
 var grammar = map[string][2]string{
 	"int": {
-		`id; qty; customer_id; paid; 0; 1; 2; 3; -1; 7; 12; 100; NULL`,
+		`id; qty; customer_id; paid; 0; 1; 2; 3; -1; 7; 12; 100; NULLIF(1, 1)`,
 		`(<int> + <int>); (<int> - <int>); (<int> * <small>); (<exact> DIV <exact>); (<int> % <int>); (- (<int> + qty)); ABS(<int>);
 		SIGN(<number>); <test>; CAST(<number> AS SIGNED); CAST(<digits> AS SIGNED); LENGTH(<text>); CHAR_LENGTH(<any>);
 		LOCATE(<text>, <text>); LOCATE('l', <text>, <small>); INSTR(<text>, <text>); ASCII(<text>);
@@ -102,13 +102,13 @@ var grammar = map[string][2]string{
 		`COUNT(*); SUM(qty); AVG(price)`,
 		`COUNT(<any>); COUNT(DISTINCT <int>); COUNT(DISTINCT <text>); SUM(<int>); SUM(price * <small>); SUM(<double>);
 		AVG(<int>); AVG(<double>); MIN(<any>); MAX(<any>); SUM(<test>); SUM(<int>) / COUNT(*); 100 * SUM(price) / SUM(<int>);
-		ROUND(AVG(<int>), 2); GROUP_CONCAT(<any> ORDER BY id); GROUP_CONCAT(DISTINCT <small>); VAR_POP(<small>);
+		ROUND(AVG(<int>), 2); GROUP_CONCAT(<text>, <int>, price ORDER BY id); GROUP_CONCAT(DISTINCT <small>); VAR_POP(<small>);
 		IFNULL(SUM(CASE WHEN <truth> THEN price END), 0)`,
 	},
 	"window": {
 		`ROW_NUMBER() OVER (ORDER BY id)`,
 		`RANK() OVER (ORDER BY <key> <direction>); DENSE_RANK() OVER (PARTITION BY <key> ORDER BY <key>);
-		SUM(<int>) OVER (PARTITION BY <key> ORDER BY id); AVG(<int>) OVER (ORDER BY id ROWS 2 PRECEDING);
+		SUM(<int>) OVER (PARTITION BY <key> ORDER BY id); AVG(<int> + qty) OVER (ORDER BY id ROWS 2 PRECEDING);
 		LAG(<any>) OVER (ORDER BY <key> <direction>, id); MAX(<text>) OVER (PARTITION BY <key>)`,
 	},
 	"query": {
