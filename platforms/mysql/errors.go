@@ -45,7 +45,7 @@ func (f fault) guarding(subject, test, value string) string {
 	return "CASE WHEN if(" + test + ", " + f.raising(subject) + ", 0) THEN NULL ELSE " + value + " END"
 }
 
-func (f fault) error(subject string) error {
+func (f fault) asError(subject string) error {
 	switch f {
 	case divisionByZero:
 		return platforms.ErrDivisionByZero
@@ -128,7 +128,7 @@ func (p *platform) explain(ctx context.Context, err error) error {
 		if f == longKey {
 			p.hasLongKeys.Store(true)
 		}
-		return f.error(subject)
+		return f.asError(subject)
 	case isFromServer:
 		return serverError{fromServer}
 	case errors.Is(err, mysqldriver.ErrInvalidConn), errors.Is(err, driver.ErrBadConn), errors.Is(err, sql.ErrConnDone):

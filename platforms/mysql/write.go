@@ -66,7 +66,8 @@ func (c column) sameText(stored, written string) string {
 func (c *conn) checkKeyIndex(ctx context.Context, change *sqlgen.Change) error {
 	indexes, err := c.indexesOf(ctx, change.Table)
 	key := lo.Map(change.Key, func(at, _ int) int { return change.Fields[at] })
-	if err != nil || slices.ContainsFunc(indexes, func(i index) bool { return i.isUnique && lo.ElementsMatch(i.fields, key) }) {
+	isOnKey := func(i index) bool { return i.isUnique && lo.ElementsMatch(i.fields, key) }
+	if err != nil || slices.ContainsFunc(indexes, isOnKey) {
 		return err
 	}
 	names := lo.Map(key, func(field, _ int) string { return change.Table.Fields[field].Name })

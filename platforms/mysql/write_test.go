@@ -85,6 +85,15 @@ func TestReplacingATableWhoseTextKeyIsReferredTo(t *testing.T) {
 	})
 }
 
+func TestOverwritingWhatIsReadInATableOfAnyTypes(t *testing.T) {
+	const script = `CREATE TABLE t (id INT PRIMARY KEY, n INT, place POINT, doc JSON, bits BIT(9), f FLOAT, raw BLOB);
+	INSERT INTO t VALUES (1, 1, point(1, 2), '[1]', 5, 0.1, 'x')`
+	onEach(t, script, func(_ *testing.T, f fixture) {
+		f.Succeeds(f.SQL("SELECT id, n + 1 AS n, doc, bits, f, raw FROM db.t").ToTable("db.t", wayang.Upsert, "id"))
+		f.Gives("SELECT n, doc, bits, f, raw FROM db.t", `2,[1],5,0.1,\x78`)
+	})
+}
+
 func TestIncrementalLoadAndHistory(t *testing.T) {
 	const script = `CREATE TABLE source (id INT PRIMARY KEY, city VARCHAR(9), changed DATETIME NOT NULL);
 	INSERT INTO source VALUES (1, 'Bonn', '2020-01-01'), (2, 'Lyon', '2020-01-02')`

@@ -112,6 +112,14 @@ func giveFullJoinAnEquality(j *sqlgen.Join) {
 	if j.Node.Kind != operators.FullJoin {
 		return
 	}
+	// It cannot hash a date against a timestamp, so such a key is compared with its cast, and not as it is stored.
+	for _, side := range [][]sqlgen.Term{j.Left.Keys, j.Right.Keys} {
+		for i := range side {
+			if side[i].Type.IsInstant() {
+				side[i].Origin = nil
+			}
+		}
+	}
 	keys, _ := j.Node.Keys()
 	if slices.ContainsFunc(keys, func(key operators.JoinKey) bool { return !key.NullsMatch }) {
 		return

@@ -60,18 +60,28 @@ func (s scope) exprs(exprs []operators.Expr) []Term {
 }
 
 func (s scope) operands(e operators.Expr) []Term {
-	// The optimizer leaves a call on literals only if it fails, which it must not do where there are no rows.
+	// The optimizer leaves a call on literals only if it fails, which it must not do where there are no rows. A column
+	// that is a constant is written as a literal too.
 	onLiterals := lo.EveryBy(e.Operands(), func(operand operators.Expr) bool {
+		if ref, ok := operand.(*operators.Ref); ok {
+			return s.terms[ref.Column.ID].constant
+		}
 		_, ok := operand.(*operators.Literal)
 		return ok
 	})
 	// It also leaves the reading of an opaque constant, which an index needs to see.
 	onLiterals = onLiterals && e.Type().Subtype != operators.SubtypeOpaque
-	s.opaque = s.opaque || (s.guarded || onLiterals) && s.Opaque != nil && s.mayFold(e) && operators.MayFail(e)
+	s.opaque = s.opaque || (s.guarded || onLiterals) && s.Opaque != nil && s.mayFold(e) && mayFail(e)
 	if args, ok := operators.AsCall(e, operators.Coalesce); ok {
 		return append(s.exprs(args[:1]), s.guarding().exprs(args[1:])...)
 	}
 	return s.exprs(e.Operands())
+}
+
+// mayFail adds to [operators.MayFail] the difference of two dates, which fails if one is infinite.
+func mayFail(e operators.Expr) bool {
+	args, subtracts := operators.AsCall(e, operators.Subtract)
+	return operators.MayFail(e) || subtracts && args[0].Type().Kind == operators.KindDate
 }
 
 // mayFold reports whether the engine's planner might reduce e to a constant other than NULL.
