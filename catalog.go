@@ -71,6 +71,9 @@ type Session = pgcatalog.Session
 // Setting is a named value of a [Session].
 type Setting = pgcatalog.Setting
 
+// Connection is a connection that a [Session] can see and stop.
+type Connection = pgcatalog.Connection
+
 // WithSession tells SQL about the connection that runs it. A server gives each of its clients one.
 func WithSession(session Session) Option { return func(s *job.Settings) { s.Session = session } }
 

@@ -76,7 +76,7 @@ func sameOperator(a, b Expr) bool {
 		return ok && sameValue(a.Value, b.Value)
 	case *Call:
 		b, ok := b.(*Call)
-		return ok && a.Func == b.Func && !functions[a.Func].volatile
+		return ok && a.Func == b.Func && !a.isVolatile()
 	case *Cast:
 		b, ok := b.(*Cast)
 		return ok && a.Try == b.Try
@@ -105,6 +105,13 @@ func sameValue(a, b Value) bool {
 func Volatile(e Expr) bool {
 	return Contains(e, func(e Expr) bool {
 		call, ok := e.(*Call)
-		return ok && functions[call.Func].volatile
+		return ok && call.isVolatile()
 	})
+}
+
+func (c *Call) isVolatile() bool {
+	if c.Go != nil {
+		return c.Go.Volatile
+	}
+	return functions[c.Func].volatile
 }

@@ -7,7 +7,8 @@ type GoFunction struct {
 	Name       string
 	Parameters []Type
 	Result     Type
-	Handle     any // whatever the go platform needs to call it
+	Volatile   bool // it has an effect, so it is called only for the rows that reach it, and never while planning
+	Handle     any  // whatever the go platform needs to call it
 }
 
 // Call types a call of the function. Its Func is the name after "go.", which no dialect has a spelling for.

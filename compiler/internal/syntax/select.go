@@ -32,9 +32,15 @@ func (p *parser) fromFirst() *Select {
 // selectList reads:
 //
 //	SELECT [ALL | DISTINCT | DISTINCT ON ( expr,… )] item,…
+//
+// EXISTS reads no column, so its query may have no items.
 func (p *parser) selectList(s *Select) {
+	isInExists := p.next >= 2 && p.tokens[p.next-2].key == "exists" && p.tokens[p.next-1].key == "("
 	p.expect("select")
 	switch {
+	case isInExists && p.at("from"):
+		s.Items = []Item{{Expr: &Expr{Kind: Number, At: p.place(), Text: "1"}, EndAt: p.place()}}
+		return
 	case p.accept("distinct", "on"):
 		s.DistinctOn = parenthesizedList(p, p.expr)
 	case p.accept("distinct"):

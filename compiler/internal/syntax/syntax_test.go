@@ -62,6 +62,7 @@ func TestPrecedence(t *testing.T) {
 		trim(LEADING a FROM b)            ≡ ltrim(b, a)
 		substring(a FOR b)                ≡ substring(a, 1, b)
 		((SELECT 1) UNION (SELECT 2))     ≡ (SELECT 1 UNION SELECT 2)
+		EXISTS (SELECT FROM a)            ≡ EXISTS (SELECT 1 FROM a)
 		a IN ((SELECT 1))                 ≡ a IN (SELECT 1)
 		a IN ((SELECT 1) + 1)             ≡ a IN (((SELECT 1) + 1))`)
 	checkPairs(t, "", `

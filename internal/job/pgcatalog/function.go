@@ -12,13 +12,15 @@ import (
 	"github.com/wayang/wayang/platforms/vector"
 )
 
-// function is a function of the system's. It runs as a Go function does, and the optimizer folds a call of constants.
+// function is a function of the system's. It runs as a Go function does, and the optimizer folds a call of constants
+// unless it has an effect.
 type function struct {
 	result     operators.Type
 	parameters []operators.Type // anyType takes an argument as it is
 	fewest     int              // arguments
 	lenient    bool             // a NULL argument does not make the result NULL
 	rows       bool             // its result is a list, which stands for rows
+	volatile   bool             // it has an effect
 	compute    func(*System, arguments) (operators.Value, error)
 	// forTypes, if not nil, gives the function for the arguments' types.
 	forTypes func([]operators.Type) function
@@ -55,6 +57,11 @@ func (f function) takingNulls() function {
 	return f
 }
 
+func (f function) withEffect() function {
+	f.volatile = true
+	return f
+}
+
 func (f function) fallibly(compute func(*System, arguments) (operators.Value, error)) function {
 	f.compute = compute
 	return f
@@ -69,7 +76,7 @@ func (f function) always(value operators.Value) function {
 }
 
 var functions = sync.OnceValue(func() map[string]function {
-	return lo.Assign(sessionFunctions(), nameFunctions(), descriptionFunctions(), privilegeFunctions())
+	return lo.Assign(sessionFunctions(), nameFunctions(), descriptionFunctions(), privilegeFunctions(), activityFunctions())
 })
 
 // Names implements [sql.System].
@@ -98,7 +105,9 @@ func (s *System) Function(name string, args []operators.Type) *operators.GoFunct
 		}
 	}
 	kernel := func([]operators.Type) (eval.GoCall, error) { return s.callOf(f), nil }
-	return &operators.GoFunction{Name: name, Parameters: parameters, Result: f.result, Handle: eval.GoKernel(kernel)}
+	return &operators.GoFunction{
+		Name: name, Parameters: parameters, Result: f.result, Volatile: f.volatile, Handle: eval.GoKernel(kernel),
+	}
 }
 
 func (s *System) callOf(f function) eval.GoCall {

@@ -27,6 +27,8 @@ func catalogContents() map[string]content {
 		"pg_stat_all_tables":  {ofRelation: statisticsRow, listsSystem: true},
 		"pg_stat_user_tables": {ofRelation: statisticsRow},
 
+		"pg_stat_activity": {rows: activityRows},
+
 		"pg_type":     {rows: func(*System) []row { return typeRows() }},
 		"pg_proc":     {rows: func(*System) []row { return routineRows() }},
 		"pg_settings": {rows: settingRows},

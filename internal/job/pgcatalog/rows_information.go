@@ -18,9 +18,10 @@ func informationContents() map[string]content {
 		"views":    {ofRelation: viewsRow},
 		"columns":  {ofRelation: columnsOutline, ofColumn: columnsRow},
 
-		"table_privileges":  {ofRelation: tablePrivilegeRow},
-		"role_table_grants": {ofRelation: tablePrivilegeRow},
-		"column_privileges": {ofRelation: tablePrivilegeRow, ofColumn: columnName},
+		"table_privileges":   {ofRelation: tablePrivilegeRow},
+		"role_table_grants":  {ofRelation: tablePrivilegeRow},
+		"column_privileges":  {ofRelation: tablePrivilegeRow, ofColumn: columnName},
+		"role_column_grants": {ofRelation: tablePrivilegeRow, ofColumn: columnName},
 
 		"collations":     {rows: collationsRows},
 		"character_sets": oneRow(characterSetRow),

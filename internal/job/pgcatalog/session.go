@@ -24,6 +24,8 @@ type Session struct {
 	// Set carries out set_config, and returns the value as it is then shown. It may be called concurrently, and more than
 	// once for one call in a query. Without it, set_config is refused.
 	Set func(name, value string, local bool) (string, error)
+	// Connections returns the connections that pg_stat_activity shows, and that SQL can stop.
+	Connections func() []Connection
 }
 
 // Setting is a named value of a [Session].
@@ -69,7 +71,7 @@ func sessionFunctions() map[string]function {
 		"current_schema":   returning(name).from(currentSchema),
 		"current_schemas":  returning(operators.List(name), boolean).from(currentSchemas),
 		"current_setting":  returning(text, text, boolean).optional(1).fallibly(currentSetting),
-		"set_config":       returning(text, text, text, boolean).fallibly(setConfig),
+		"set_config":       returning(text, text, text, boolean).withEffect().fallibly(setConfig),
 		"pg_backend_pid":   returning(operators.Integer).from(processID),
 
 		"pg_advisory_unlock_all":  returning(text).always(""), // pools call it; no session can take such a lock

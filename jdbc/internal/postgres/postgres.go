@@ -29,7 +29,7 @@ type listener struct {
 	loggedIn sync.Map // *connection by id
 }
 
-// connection is one client. Other goroutines use only its secret and its running statement.
+// connection is one client. Other goroutines use only its id, user, secret and running statement, and may hang up.
 type connection struct {
 	*listener
 	*socket

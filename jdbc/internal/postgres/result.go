@@ -72,7 +72,7 @@ func (c *connection) read(r *result, most int64, out *output) (count int64, err 
 		}
 	}
 	r.position += count
-	if r.err == nil && count > 0 { // the optimizer may have called set_config for a query that has no rows
+	if r.err == nil {
 		r.err = c.applyChanges(r.view)
 	}
 	if r.err != nil || r.isPastEnd {

@@ -141,9 +141,7 @@ func (c *connection) cancelOther(request *pgproto3.CancelRequest) {
 	if !ok || subtle.ConstantTimeCompare(other.secret, request.SecretKey) != 1 {
 		return
 	}
-	if w := other.running.Load(); w != nil {
-		w.cancel(core.ErrCancelled)
-	}
+	other.cancelStatement()
 }
 
 // logIn checks who the client is.

@@ -21,7 +21,9 @@ type change struct {
 
 // option lets SQL's functions, such as current_setting, see a connection through the view.
 func (v *sessionView) option(c *connection) wayang.Option {
-	return wayang.WithSession(wayang.Session{User: c.client.User, ProcessID: int32(c.id), Settings: v.list, Set: v.set})
+	return wayang.WithSession(wayang.Session{
+		User: c.client.User, ProcessID: int32(c.id), Settings: v.list, Set: v.set, Connections: c.usersConnections,
+	})
 }
 
 func (v *sessionView) list() (list []wayang.Setting) {
