@@ -117,6 +117,10 @@ func (s *scope) constant(e *syntax.Expr, user string, t operators.Type) *operato
 		s.errorf(e.Start(), "%s must be %s", user, allowed)
 		return operators.NullOf(t)
 	}
+	// A client that declares a parameter's type has it described as a NULL of that type.
+	if s.inference != nil && value.Value == nil {
+		return sampleOf(t)
+	}
 	return value
 }
 
