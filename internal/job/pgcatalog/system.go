@@ -43,6 +43,7 @@ type System struct {
 	mu        sync.Mutex
 	inspector Inspector // nil until it is needed
 	holders   []*holder
+	stops     map[int32]func() // by process ID
 }
 
 // New returns a system, which the caller closes.
@@ -52,10 +53,11 @@ func New(ctx context.Context, config Config) *System {
 	return s
 }
 
-// Close releases what the system has opened.
+// Close releases what the system has opened, and stops the connection that the job has asked to stop.
 func (s *System) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.stopConnection()
 	if s.inspector != nil {
 		s.inspector.Close()
 	}

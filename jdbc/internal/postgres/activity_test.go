@@ -23,6 +23,8 @@ func TestSQLStopsAnotherConnection(t *testing.T) {
 		expect(t, "for another user", scalarOf[int](t, stranger, "SELECT count(*)"+itsRow), 0)
 		expect(t, "by another user", scalarOf[bool](t, stranger, "SELECT "+call), false)
 		expect(t, "its plan", failureOf(t, own, "EXPLAIN SELECT "+call), nil)
+		several := "SELECT " + function + "(pid) FROM pg_stat_activity"
+		expect(t, "among several", stateOf(failureOf(t, own, several)), "0A000")
 		expect(t, "its state", scalarOf[string](t, own, "SELECT state"+itsRow), "active")
 
 		expect(t, function, scalarOf[bool](t, own, "SELECT "+function+"(pid)"+itsRow), true)
