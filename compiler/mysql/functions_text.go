@@ -31,8 +31,10 @@ func textRules() map[string]body {
 
 		"substring, substr, mid(text, int, int?)": substring,
 		"substring_index(text, text, int)":        computed("substring_index"),
+		// MySQL tests the position against the bytes, so it appends to a text that has more bytes than characters.
 		"insert(text, int, int, text)": defined("CASE WHEN $2 IS NULL OR $3 IS NULL OR $4 IS NULL THEN NULL " +
-			"WHEN $2 < 1 OR $2 > length($1) THEN $1 WHEN $3 < 0 OR $3 > length($1) THEN left($1, $2 - 1) || $4 " +
+			"WHEN $2 < 1 OR $2 > length($1) + 1 OR $2 > octet_length($1) THEN $1 " +
+			"WHEN $3 < 0 OR $3 > length($1) THEN left($1, $2 - 1) || $4 " +
 			"ELSE left($1, $2 - 1) || $4 || substr($1, $2 + $3) END"),
 
 		"length, octet_length(octets)":          defined("octet_length($1)"),

@@ -311,6 +311,11 @@ func (l *lowerer) groupBy(written ast.GroupBy) *syntax.GroupBy {
 		return nil
 	}
 	keys := l.exprs(ast.Exprs(written))
+	for i, key := range keys {
+		if key.Kind == syntax.Number && strings.ContainsAny(key.Text, ".eE") { // a constant, and not a position
+			keys[i] = foreign("as stored", key)
+		}
+	}
 	at, last := keys[0].At, keys[len(keys)-1]
 	if last.Kind == syntax.Name && last.Name[0].Name == rollup {
 		l.block.hasRollup = true

@@ -159,6 +159,9 @@ SELECT id, TRIM(note), LTRIM(note), RTRIM(note), TRIM(LEADING 'h' FROM note), TR
 SELECT id, LPAD(id, 3, '0'), RPAD(note, 7, 'xy'), LPAD(note, qty, '*'), LPAD(note, 8, ''), REPEAT(status, qty), SPACE(qty) FROM orders
 SELECT id, LOCATE('l', note), LOCATE('l', note, 4), LOCATE('', status, qty), INSTR(note, 'o'), INSTR(note, ''), FIND_IN_SET('b', note), FIND_IN_SET(status, 'paid,new') FROM orders
 SELECT id, REPLACE(note, 'l', 'L'), REPLACE(note, '', 'x'), REPLACE(price, '.', ','), INSERT(note, 2, 3, '--'), INSERT(note, qty, -1, '!'), QUOTE(note) FROM orders
+SELECT INSERT('Zoë', 4, 1, 'Q'), INSERT('Zoë', 5, 1, 'Q'), INSERT('Zoëë', 6, 1, 'Q'), INSERT('Zoe', 4, 1, 'Q')
+SELECT SUM(qty) FROM orders GROUP BY 1.1000000000000001
+SELECT COUNT(*) FROM orders WHERE id < 0 GROUP BY 1.1000000000000001
 SELECT id, FORMAT(price, 1), FORMAT(big, 0), FORMAT(weight, 2), FORMAT(qty / 7, 6), FORMAT(price * 1000, 3) FROM orders
 SELECT id, HEX(note), HEX(qty), HEX(price), BIN(qty), OCT(big), CONV(code, 16, 10), CONV(qty, 10, -2) FROM orders
 SELECT id, MD5(note), SHA1(note), SHA2(note, 256), SHA2(id, 512), CRC32(note), TO_BASE64(note) FROM orders
