@@ -292,7 +292,10 @@ func testEstimates(t *testing.T, wc *wayang.Context) {
 		if !last.Final || last.Sampling.Sampled != endsSampled || fmt.Sprint(last.Rows) != fmt.Sprint(want.Rows) {
 			t.Errorf("within %v: the last is %+v, want %v", bound, last, want.Rows)
 		}
-		for range table.Approximations(t.Context()) {
+		for _, err := range table.Approximations(t.Context()) {
+			if err != nil {
+				t.Error(err)
+			}
 			break
 		}
 	}

@@ -58,7 +58,8 @@ func TestScrambleDrawsEqualRowsIndependently(t *testing.T) {
 		inReplicate[row[1]]++
 	}
 	for _, count := range inReplicate {
-		chiSquared += math.Pow(count-rows/sample.Replicates, 2) / (rows / sample.Replicates)
+		excess := count - rows/sample.Replicates
+		chiSquared += excess * excess / (rows / sample.Replicates)
 	}
 	if len(inReplicate) != sample.Replicates || chiSquared < 75 || chiSquared > 195 {
 		t.Errorf("%d replicates spread with a chi-squared of %g", len(inReplicate), chiSquared)

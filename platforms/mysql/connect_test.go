@@ -171,7 +171,7 @@ func TestStopping(t *testing.T) {
 }
 
 func TestASinkThatPanicsSpoilsNoConnection(t *testing.T) {
-	onEach(t, "CREATE TABLE t (n INT)", func(t *testing.T, f fixture) {
+	onEach(t, "CREATE TABLE t (n INT)", func(_ *testing.T, f fixture) {
 		f.Succeeds(f.SQL("SELECT n FROM generate_series(1, 9000) n").ToTable("db.t", wayang.Append))
 		f.Fails("boom", f.Table("db.t").To(platforms.SinkFunc(func(*vector.Batch) error { panic("boom") })))
 		f.Gives("SELECT count(*) FROM db.t", "9000")

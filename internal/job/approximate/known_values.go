@@ -113,13 +113,13 @@ func (d *domain) stepFor(column operators.Column, earliest int64) int64 {
 		shortest = min(shortest, cmp.Or(periodOf(e, column), day))
 	}
 	const tenYears = 3653 * day
-	if shortest == quarterHour && earliest < int64(tenYears/unit) {
+	if shortest == zoneStep && earliest < int64(tenYears/unit) {
 		return 0 // before 1980, some zones were not whole quarter hours from UTC
 	}
 	return int64(shortest / unit)
 }
 
-const day, quarterHour = 24 * time.Hour, 15 * time.Minute
+const day, zoneStep = 24 * time.Hour, 15 * time.Minute
 
 // periodOf returns a period in UTC within which a timestamp can change without changing e, or 0 if there is none.
 func periodOf(e operators.Expr, column operators.Column) time.Duration {
@@ -134,7 +134,7 @@ func periodOf(e operators.Expr, column operators.Column) time.Duration {
 		}
 		period = min(period, resolutionOf(e))
 		if operators.Contains(operand, func(e operators.Expr) bool { return isCallOf(e, "timezone") }) {
-			period = min(period, quarterHour)
+			period = min(period, zoneStep)
 		}
 	}
 	return period

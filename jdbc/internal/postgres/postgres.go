@@ -76,7 +76,7 @@ func (c *connection) farewell(err error) error {
 	c.send(responseTo(err, "FATAL"))
 	_ = c.flush() // the client may have left
 	if c.ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // the server ended the connection itself
 	}
 	return err
 }

@@ -15,9 +15,12 @@ const (
 	day    = 24 * hour
 
 	longestTime = 839*hour - second
+)
 
-	// FirstDay and LastDay are 0001-01-01 and 9999-12-31.
-	FirstDay, LastDay = -719162, 2932896
+// The first and last dates that MySQL has: 0001-01-01 and 9999-12-31.
+const (
+	FirstDay = -719162
+	LastDay  = 2932896
 )
 
 func timeKernels() map[string]kernel {
