@@ -72,10 +72,22 @@ func (s scope) operands(e operators.Expr) []Term {
 	// It also leaves the reading of an opaque constant, which an index needs to see.
 	onLiterals = onLiterals && e.Type().Subtype != operators.SubtypeOpaque
 	s.opaque = s.opaque || (s.guarded || onLiterals) && s.Opaque != nil && s.mayFold(e) && mayFail(e)
+	s.opaque = s.opaque || s.Opaque != nil && s.mayDropFailure(e)
 	if args, ok := operators.AsCall(e, operators.Coalesce); ok {
 		return append(s.exprs(args[:1]), s.guarding().exprs(args[1:])...)
 	}
 	return s.exprs(e.Operands())
+}
+
+// mayDropFailure reports whether e has a constant that fails beside a constant column. If that column is NULL, the
+// engine's planner would reduce e to NULL, and so skip the error.
+func (s scope) mayDropFailure(e operators.Expr) bool {
+	isConstantColumn := func(operand operators.Expr) bool {
+		ref, ok := operand.(*operators.Ref)
+		return ok && s.terms[ref.Column.ID].constant
+	}
+	fails := func(operand operators.Expr) bool { return s.mayFold(operand) && mayFail(operand) }
+	return lo.SomeBy(e.Operands(), isConstantColumn) && lo.SomeBy(e.Operands(), fails)
 }
 
 // mayFail adds to [operators.MayFail] the difference of two dates, which fails if one is infinite.
