@@ -101,6 +101,14 @@ func sameValue(a, b Value) bool {
 	}
 }
 
+// HasSubquery reports whether e has a subquery anywhere in it.
+func HasSubquery(e Expr) bool {
+	return Contains(e, func(e Expr) bool {
+		_, ok := e.(*Subquery)
+		return ok
+	})
+}
+
 // Volatile reports whether e may give another value each time it is evaluated.
 func Volatile(e Expr) bool {
 	return Contains(e, func(e Expr) bool {

@@ -2,6 +2,8 @@ package platforms
 
 import (
 	"context"
+	"errors"
+	"io"
 
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms/vector"
@@ -16,6 +18,22 @@ type Reader interface {
 // Emit takes a stage's next batch, and blocks while the consumer is behind. It is never called concurrently, and
 // the caller may reuse the batch once it returns.
 type Emit func(batch *vector.Batch) error
+
+// Drain passes each of a reader's batches to use, up to the end or the first error.
+func Drain(ctx context.Context, rows Reader, use Emit) error {
+	for {
+		batch, err := rows.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = use(batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
 
 // Source is rows that the go platform scans in parallel: files, a topic, a Go slice. It is the Handle of an
 // [operators.Table] on that platform.

@@ -114,12 +114,7 @@ func (s *scope) compareRows(at int, f operators.Func, left, right []operators.Ex
 }
 
 // repeatable reports whether a bound expression may appear twice.
-func repeatable(e operators.Expr) bool {
-	return !operators.Volatile(e) && !operators.Contains(e, func(e operators.Expr) bool {
-		_, ok := e.(*operators.Subquery)
-		return ok
-	})
-}
+func repeatable(e operators.Expr) bool { return !operators.Volatile(e) && !operators.HasSubquery(e) }
 
 func size(e operators.Expr) int { return 1 + lo.SumBy(e.Operands(), size) }
 

@@ -32,7 +32,7 @@ func (c *conn) Carry(
 	ctx context.Context, columns []operators.Column, rows platforms.Reader, memory *platforms.Budget,
 ) (*sqlgen.Carried, error) {
 	e, document := encoder{asJSON, columns, c.flavor}, []byte("[")
-	err := eachBatch(ctx, rows, func(batch *vector.Batch) (err error) {
+	err := platforms.Drain(ctx, rows, func(batch *vector.Batch) (err error) {
 		before := len(document)
 		for row := range batch.Len {
 			document, err = e.appendRow(document, batch, row)

@@ -6,13 +6,11 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/wayang/wayang/operators"
 	"github.com/wayang/wayang/platforms"
 	"github.com/wayang/wayang/platforms/sqlgen"
-	"github.com/wayang/wayang/platforms/vector"
 )
 
 // conn is a connection that a job or the catalog has reserved.
@@ -177,20 +175,4 @@ func (w *wire) checkWarnings(ctx context.Context, matters func(code string) bool
 		}
 	}
 	return err
-}
-
-// eachBatch passes on all of some rows.
-func eachBatch(ctx context.Context, rows platforms.Reader, use func(*vector.Batch) error) error {
-	for {
-		batch, err := rows.Next(ctx)
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = use(batch)
-		}
-		if err != nil {
-			return err
-		}
-	}
 }

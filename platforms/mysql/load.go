@@ -127,7 +127,7 @@ func (c *conn) insert(ctx context.Context, table string, e encoder, rows platfor
 		return c.store(ctx, withoutComma)
 	}
 	var values []byte
-	err := eachBatch(ctx, rows, func(batch *vector.Batch) (err error) {
+	err := platforms.Drain(ctx, rows, func(batch *vector.Batch) (err error) {
 		for row := range batch.Len {
 			values, err = e.appendRow(values[:0], batch, row)
 			if err == nil && len(sql)+len(values) > most {

@@ -99,10 +99,8 @@ func (s *session) writeFolder(
 	if err == nil {
 		err = emit(&vector.Batch{Len: int(rows)})
 	}
-	lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyTime)
-	defer cancel()
-	if err = errors.Join(err, w.Remove(lasting)); err != nil {
-		return nil, errors.Join(err, w.Abort(lasting))
+	if err = tidy(ctx, w, err); err != nil {
+		return nil, err
 	}
 	return w.Import, nil
 }

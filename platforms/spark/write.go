@@ -97,12 +97,27 @@ func (s *session) write(
 	if err == nil {
 		err = emit(&vector.Batch{Len: int(rows)})
 	}
-	lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyTime)
-	defer cancel()
-	if err = errors.Join(err, parts.Remove(lasting)); err != nil {
-		return nil, errors.Join(err, parts.Abort(lasting))
+	if err = tidy(ctx, parts, err); err != nil {
+		return nil, err
 	}
 	return parts, nil
+}
+
+// A stagedWrite has a temporary folder in which the executors write.
+type stagedWrite interface {
+	Remove(ctx context.Context) error
+	Abort(ctx context.Context) error
+}
+
+// tidy removes a write's temporary folder, even if ctx has ended. It aborts the write if that or the write has failed.
+func tidy(ctx context.Context, w stagedWrite, failure error) error {
+	lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyTime)
+	defer cancel()
+	err := errors.Join(failure, w.Remove(lasting))
+	if err != nil {
+		return errors.Join(err, w.Abort(lasting))
+	}
+	return nil
 }
 
 // checkArrival compares the rows that were found with Spark's count, which may be nil. Spark reports success even if

@@ -25,13 +25,12 @@ func numberAt(v *vector.Vector, i int) scalar.Number {
 
 func (r row) number(position int) scalar.Number { return numberAt(r.at(position)) }
 
-// readNumbers returns all the values of such a vector, in the given memory.
-func readNumbers(buffer *[]scalar.Number, v *vector.Vector) []scalar.Number {
-	numbers := resize(buffer, v.Len)
-	for i := range numbers {
-		numbers[i] = numberAt(v, i)
+// appendNumbers appends all the values of such a vector.
+func appendNumbers(dst []scalar.Number, v *vector.Vector) []scalar.Number {
+	for i := range v.Len {
+		dst = append(dst, numberAt(v, i))
 	}
-	return numbers
+	return dst
 }
 
 // givesNumber lifts a function whose result is a NUMERIC.
@@ -53,8 +52,7 @@ func ofTwoNumbers(fn func(a, b scalar.Number) (scalar.Number, error)) kernel {
 		return fn(left[r.index&maskOf(len(left))], right[r.index&maskOf(len(right))])
 	})
 	return func(f *frame) error {
-		readNumbers(&left, f.args[0])
-		readNumbers(&right, f.args[1])
+		left, right = appendNumbers(left[:0], f.args[0]), appendNumbers(right[:0], f.args[1])
 		return byRow(f)
 	}
 }

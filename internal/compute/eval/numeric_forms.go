@@ -73,11 +73,14 @@ func asFixedPoint(e operators.Expr) operators.Expr {
 	return &operators.Literal{Of: operators.Decimal(precision, scale), Value: digits}
 }
 
+var (
+	sumsAndProducts = []operators.Func{operators.Add, operators.Subtract, operators.Multiply}
+	divisions       = []operators.Func{operators.Divide, operators.Modulo, "div"}
+)
+
 func isNumericArithmetic(call *operators.Call) bool {
-	arithmetic := []operators.Func{
-		operators.Add, operators.Subtract, operators.Multiply, operators.Divide, operators.Modulo, "div",
-	}
-	return call.Result.Kind == operators.KindNumeric && slices.Contains(arithmetic, call.Func)
+	isOperator := slices.Contains(sumsAndProducts, call.Func) || slices.Contains(divisions, call.Func)
+	return isOperator && call.Result.Kind == operators.KindNumeric
 }
 
 // withoutNumericCasts hands integers and DECIMALs straight to the arithmetic, comparisons and casts of NUMERICs.
@@ -108,8 +111,7 @@ func withoutNumericCasts(e operators.Expr) operators.Expr {
 // inDecimals computes a sum, a difference or a product of DECIMALs as one, if that cannot overflow.
 func inDecimals(call *operators.Call) operators.Expr {
 	isDecimal := func(e operators.Expr) bool { return e.Type().Kind == operators.KindDecimal }
-	divides := call.Func == operators.Divide || call.Func == operators.Modulo || call.Func == "div"
-	if divides || !isDecimal(call.Args[0]) || !isDecimal(call.Args[1]) {
+	if slices.Contains(divisions, call.Func) || !isDecimal(call.Args[0]) || !isDecimal(call.Args[1]) {
 		return call
 	}
 	decimal, err := operators.NewCall(call.Func, call.Args...)

@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"reflect"
@@ -64,7 +63,7 @@ func (l *Lowered) open(
 		if uses[i] < 2 {
 			continue
 		}
-		err := drain(ctx, input, func(batch *vector.Batch) error {
+		err := platforms.Drain(ctx, input, func(batch *vector.Batch) error {
 			held[i] = append(held[i], batch)
 			return memory.Reserve("an input that several steps on a cluster read", batch.Size())
 		})
@@ -89,26 +88,11 @@ func (l *Lowered) open(
 	return readers, nil
 }
 
-func drain(ctx context.Context, rows platforms.Reader, use platforms.Emit) error {
-	for {
-		batch, err := rows.Next(ctx)
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = use(batch)
-		}
-		if err != nil {
-			return err
-		}
-	}
-}
-
 // gather returns the blocks of each broadcast.
 func gather(ctx context.Context, memory *platforms.Budget, broadcasts []platforms.Reader) ([][]string, error) {
 	sides, size := make([][]string, len(broadcasts)), 0
 	for i, blocks := range broadcasts {
-		err := drain(ctx, blocks, func(batch *vector.Batch) error {
+		err := platforms.Drain(ctx, blocks, func(batch *vector.Batch) error {
 			blocks := batch.Columns[1]
 			if size += len(blocks.Data); size > mostBroadcast {
 				return fmt.Errorf("a stage's broadcasts to a cluster may take %d MiB; join tables instead", mostBroadcast>>20)

@@ -74,9 +74,9 @@ func checkFunction(call operators.AggregateCall) error {
 }
 
 func (m *measures) estimatorOf(call operators.AggregateCall) (estimator, error) {
-	readsSubquery := func(e operators.Expr) bool { return hasSubquery(m.defined.expand(e)) }
+	readsSubquery := func(e operators.Expr) bool { return operators.HasSubquery(m.defined.expand(e)) }
 	switch {
-	case hasSubquery(call.Filter) || slices.ContainsFunc(call.Args, readsSubquery):
+	case call.Filter != nil && operators.HasSubquery(call.Filter) || slices.ContainsFunc(call.Args, readsSubquery):
 		return nil, refusal("an aggregate of a subquery cannot be estimated")
 	case call.Distinct && !m.isKey(call.Args[0]):
 		return nil, refusal("a count of distinct values needs a scramble that is hashed on the counted column")

@@ -45,13 +45,6 @@ func fold(e operators.Expr) operators.Expr {
 	return &operators.Literal{Of: e.Type(), Value: value}
 }
 
-func hasSubquery(e operators.Expr) bool {
-	return e != nil && operators.Contains(e, func(e operators.Expr) bool {
-		_, is := e.(*operators.Subquery)
-		return is
-	})
-}
-
 // appendNew appends e to a list that does not have it, and returns its position.
 func appendNew(list *[]operators.Expr, e operators.Expr) int {
 	at := slices.IndexFunc(*list, func(other operators.Expr) bool { return operators.Same(e, other) })

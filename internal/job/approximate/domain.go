@@ -88,7 +88,7 @@ func (d *domain) canCompute(e operators.Expr) bool {
 			return false
 		}
 	}
-	return !hasSubquery(e)
+	return !operators.HasSubquery(e)
 }
 
 func (d *domain) relationOf(column operators.Column) *relation {

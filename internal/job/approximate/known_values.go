@@ -225,7 +225,7 @@ func (d *domain) resultsOf(e operators.Expr) (values []operators.Value) {
 		}
 		return values
 	}
-	if hasSubquery(e) {
+	if operators.HasSubquery(e) {
 		return nil
 	}
 	return d.wholeResultsOf(e)

@@ -123,7 +123,7 @@ func (q *query) expressions() (exprs []operators.Expr) {
 // analyze finds what the query needs to know of each group, and refuses what cannot be known.
 func (q *query) analyze() error {
 	exprs := q.expressions()
-	if slices.ContainsFunc(exprs, hasSubquery) || slices.ContainsFunc(exprs, operators.Volatile) {
+	if slices.ContainsFunc(exprs, operators.HasSubquery) || slices.ContainsFunc(exprs, operators.Volatile) {
 		return refusal("a subquery or a random value after the aggregate cannot be estimated")
 	}
 	used := operators.ColumnsOf(exprs...)

@@ -141,7 +141,7 @@ func keysBetween(terms []operators.Expr, left, right operators.ColumnSet) (keys 
 // readsOnly reports whether e reads some columns of a set, and nothing else.
 func readsOnly(e operators.Expr, columns operators.ColumnSet) bool {
 	read := operators.ColumnsOf(e)
-	return len(read) > 0 && read.SubsetOf(columns) && !hasSubquery(e)
+	return len(read) > 0 && read.SubsetOf(columns) && !operators.HasSubquery(e)
 }
 
 func scansOf(root operators.Node) (scans []*operators.Scan) {

@@ -33,11 +33,7 @@ func lookbackOf(step *Step) (*operators.Literal, error) {
 		}
 		return nil, nil
 	}
-	hasSubquery := operators.Contains(step.Cursor, func(e operators.Expr) bool {
-		_, is := e.(*operators.Subquery)
-		return is
-	})
-	if hasSubquery || operators.Volatile(step.Cursor) || len(operators.ColumnsOf(step.Cursor)) == 0 {
+	if operators.HasSubquery(step.Cursor) || operators.Volatile(step.Cursor) || len(operators.ColumnsOf(step.Cursor)) == 0 {
 		return nil, errors.New("the cursor must be a column, or be computed from the columns of its row alone")
 	}
 	t := step.Cursor.Type()

@@ -162,7 +162,7 @@ func readingOnly(conditions []operators.Expr, columns operators.ColumnMask) []op
 func weakened(e operators.Expr, columns operators.ColumnMask) operators.Expr {
 	readsOnly := func(e operators.Expr) bool {
 		read := new(operators.Analysis).ReadBy(e)
-		return read.SubsetOf(columns) && !operators.Volatile(e) && !operators.Contains(e, isSubquery)
+		return read.SubsetOf(columns) && !operators.Volatile(e) && !operators.HasSubquery(e)
 	}
 	weaken := func(e operators.Expr, _ int) operators.Expr { return weakened(e, columns) }
 	switch e := e.(type) {
@@ -179,11 +179,6 @@ func weakened(e operators.Expr, columns operators.ColumnMask) operators.Expr {
 		return e
 	}
 	return operators.Bool(true)
-}
-
-func isSubquery(e operators.Expr) bool {
-	_, is := e.(*operators.Subquery)
-	return is
 }
 
 // passIntoJoin returns the conditions on one side of a join, with the values that its keys can match.

@@ -66,7 +66,7 @@ func (f *flattener) flatten(n op.Node) op.Node {
 	case *op.Join:
 		return f.join(n)
 	}
-	if !slices.ContainsFunc(op.Evaluated(n), hasSubquery) {
+	if !slices.ContainsFunc(op.Evaluated(n), op.HasSubquery) {
 		return n
 	}
 	h := f.newHost(n.Inputs()[0], n.Notes())
@@ -82,13 +82,6 @@ func (f *flattener) flatten(n op.Node) op.Node {
 		computed := h.calls(n)
 		return only(n.Columns(), op.WithInputs(computed, h.rows), h.notes)
 	}
-}
-
-func hasSubquery(e op.Expr) bool {
-	return op.Contains(e, func(e op.Expr) bool {
-		_, ok := e.(*op.Subquery)
-		return ok
-	})
 }
 
 func only(columns []op.Column, n op.Node, notes op.Meta) op.Node {

@@ -37,7 +37,7 @@ func (u usage) when(condition op.Expr) usage {
 func (h *host) filter(predicate op.Expr) {
 	var first, later []op.Expr
 	for _, term := range op.Conjuncts(predicate) {
-		if hasSubquery(term) || len(later) > 0 && op.MayFail(term) && !IsCrossJoinKey(&h.analysis, h.rows, term) {
+		if op.HasSubquery(term) || len(later) > 0 && op.MayFail(term) && !IsCrossJoinKey(&h.analysis, h.rows, term) {
 			later = append(later, term)
 		} else {
 			first = append(first, term)
@@ -114,7 +114,7 @@ func (h *host) exprs(exprs []op.Expr, u usage) []op.Expr {
 
 // expr returns e with its subqueries replaced by columns that it joins on to the rows.
 func (h *host) expr(e op.Expr, u usage) op.Expr {
-	if !hasSubquery(e) {
+	if !op.HasSubquery(e) {
 		return e
 	}
 	switch e := e.(type) {

@@ -8,19 +8,19 @@ import (
 
 // join flattens a join that may be lateral, and may have subqueries in its condition.
 func (f *flattener) join(n *op.Join) op.Node {
-	if !hasSubquery(n.On) {
+	if !op.HasSubquery(n.On) {
 		return f.lateral(n)
 	}
 	join, notes := *n, n.Helping()
 	if n.Kind == op.InnerJoin {
 		terms := op.Conjuncts(n.On)
-		first := slices.IndexFunc(terms, hasSubquery)
+		first := slices.IndexFunc(terms, op.HasSubquery)
 		join.On, join.Meta = op.AllOf(terms[:first]...), notes
 		return f.flatten(&op.Filter{Meta: n.Meta, Input: f.lateral(&join), Predicate: op.AllOf(terms[first:]...)})
 	}
 	f.answerOnOneSide(&join)
 	switch {
-	case !hasSubquery(join.On):
+	case !op.HasSubquery(join.On):
 	case n.Kind == op.FullJoin:
 		return f.fullJoin(n)
 	default:

@@ -23,7 +23,7 @@ func (h *host) open(s *op.Subquery, guard op.Expr) (op.Node, op.Expr) {
 // ownOperands evaluates the subqueries and volatile calls on the host's side of an ANY's test, once for each row.
 func (h *host) ownOperands(e op.Expr, inner op.ColumnMask, u usage) op.Expr {
 	switch {
-	case !hasSubquery(e) && !op.Volatile(e):
+	case !op.HasSubquery(e) && !op.Volatile(e):
 		return e
 	case !h.analysis.ReadBy(e).Intersects(inner):
 		return h.steady(h.expr(e, u), u)
